@@ -1,0 +1,94 @@
+package domain
+
+import "time"
+
+// Notice is one authenticated event from a provider.
+type Notice struct {
+	// ID is the same on every delivery of the event.
+	ID string
+	// Payload is kept for audit, so the adapter removes any secret from it.
+	Payload []byte
+	// Fact is nil for a kind of event that we do not use.
+	Fact Fact
+}
+
+// Fact is a provider's news in our own terms: a [PayoutFact], an [Arrival], an
+// [InstrumentReport] or a [CardFact].
+type Fact interface{ fact() }
+
+// PayoutFact is news of a payout or a collection.
+type PayoutFact struct {
+	// Reference is as the provider gave it, and may not be one of ours.
+	Reference string
+	Report    PayoutReport
+}
+
+// Arrival is money that the provider confirms was paid into a virtual account.
+type Arrival struct {
+	// TransactionID is the provider's, the same by webhook and by query.
+	TransactionID string
+	// Account is the ExternalID of the instrument that was paid.
+	Account string
+	Amount  Money
+}
+
+// InstrumentReport is a provider's word on an instrument. Empty members change nothing.
+type InstrumentReport struct {
+	Kind       InstrumentKind
+	Status     InstrumentStatus
+	ExternalID string
+	Handle     string
+	// Details are merged into the instrument's.
+	Details map[string]string
+	Reason  string
+}
+
+// CardEvent is what happened on a card.
+type CardEvent string
+
+// The card events.
+const (
+	CardAuthorize CardEvent = "authorize"
+	CardBalance   CardEvent = "balance"
+	CardCapture   CardEvent = "capture"
+	CardRelease   CardEvent = "release"
+	CardRefund    CardEvent = "refund"
+)
+
+// CardFact is a question or news from a card processor.
+type CardFact struct {
+	Event CardEvent
+	// Card is the instrument's ExternalID.
+	Card string
+	// AuthorizationID is set to authorize and release, and on a capture that had one.
+	AuthorizationID string
+	// TransactionID is set on a capture and a refund.
+	TransactionID string
+	// Amount is positive, and zero on a balance enquiry or a release.
+	Amount Money
+}
+
+// CardAnswer is our reply to an authorization or a balance enquiry.
+type CardAnswer struct {
+	Event CardEvent
+	// Declined is empty on approval.
+	Declined RefusalCode
+	// Available answers a balance enquiry.
+	Available Money
+}
+
+func (PayoutFact) fact()       {}
+func (Arrival) fact()          {}
+func (InstrumentReport) fact() {}
+func (CardFact) fact()         {}
+
+// StatementLine is one payout as the provider's own records have it.
+type StatementLine struct {
+	// Reference is ours, as the provider gives it back.
+	Reference   string
+	ProviderRef string
+	Amount      Money
+	// State is accepted, paid, failed, returned or unknown.
+	State PayoutState
+	At    time.Time
+}

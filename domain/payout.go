@@ -1,0 +1,89 @@
+package domain
+
+import (
+	"math"
+	"time"
+)
+
+// ProviderName is the name under which a provider is configured and routed.
+type ProviderName string
+
+// Forever is the deduplication window of a provider that never forgets a reference.
+const Forever time.Duration = math.MaxInt64
+
+// ProviderTerms is what a provider declares about itself. The zero value is the
+// safest: a send that went unanswered is never repeated.
+type ProviderTerms struct {
+	// DedupWindow is how long after a first send the provider will not pay the same reference again.
+	DedupWindow time.Duration
+	// LookupDelay, when set, promises that a send not found this long after it ended never happened.
+	LookupDelay time.Duration
+	// CallsPerSecond limits one instance's sends and look-ups together. Zero means no limit.
+	CallsPerSecond float64
+	// MaxInFlight caps one instance's calls at once, below the workers setting. Zero means no cap.
+	MaxInFlight int
+}
+
+// Destination says where a recipient is paid, in the members that its provider asks for.
+type Destination map[string]string
+
+// Payout is one order to a provider: to pay a recipient, or to charge a mandate.
+type Payout struct {
+	// Reference is the transfer's id, the same on every attempt.
+	Reference ID
+	// Round counts earlier sends that provably had no effect. A provider that replays
+	// a refusal under the same idempotency key adds it to that key; others ignore it.
+	Round int
+	// Amount excludes our fee.
+	Amount Money
+	Memo   string
+	// Name and Destination are the recipient's, on a payout.
+	Name        string
+	Destination Destination
+	// Mandate is the instrument to charge, on a collection.
+	Mandate Instrument
+}
+
+// PayoutState is what a provider said.
+type PayoutState string
+
+// These states are facts about the reference, from any call or webhook.
+const (
+	// PayoutAccepted means that the provider has the payout and has not finished.
+	PayoutAccepted PayoutState = "accepted"
+	// PayoutPaid means that the provider confirms payment.
+	PayoutPaid PayoutState = "paid"
+	// PayoutFailed means that the provider has the payout and will never pay it.
+	PayoutFailed PayoutState = "failed"
+	// PayoutReturned means that the whole amount came back.
+	PayoutReturned PayoutState = "returned"
+)
+
+// These states describe one call, and say nothing of earlier ones.
+const (
+	// PayoutNotFound means that a look-up found no such reference.
+	PayoutNotFound PayoutState = "not_found"
+	// PayoutRefused means that this send had no effect and never could, as with a bad account.
+	PayoutRefused PayoutState = "refused"
+	// PayoutDeferred means that this call certainly had no effect but may work later, as after a 429.
+	PayoutDeferred PayoutState = "deferred"
+	// PayoutUnfunded means that this send had no effect because our float is too low.
+	PayoutUnfunded PayoutState = "unfunded"
+	// PayoutUnknown stands for any error, and for any state not listed here.
+	PayoutUnknown PayoutState = "unknown"
+)
+
+// PayoutReport is a provider's word on a payout.
+type PayoutReport struct {
+	State PayoutState
+	// ProviderRef is the provider's own id for the payout.
+	ProviderRef string
+	// Amount is what the provider says that it moves; zero where it does not say.
+	Amount Money
+	// Reason is kept in the timeline. It must hold no secret and no full account number.
+	Reason string
+	// Concern, when set, opens a review case with these words, as for a partial reversal.
+	Concern string
+	// RetryAfter asks that the provider be left alone this long.
+	RetryAfter time.Duration
+}
