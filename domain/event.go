@@ -1,0 +1,30 @@
+package domain
+
+import "time"
+
+// EventType is a topic and what happened to it, such as "transfer.paid".
+type EventType string
+
+// Event tells the team's backend of a change. It is stored with its cause.
+type Event struct {
+	Type     EventType
+	Customer CustomerID
+	// Subject is the transfer, instrument or entry subject. It is zero for a customer.
+	Subject ID
+	// Version is the transfer's after the change, and otherwise zero.
+	Version int
+	Amount  Money
+	At      time.Time
+}
+
+func (d *Draft) emit(e Event) {
+	e.At = d.Now
+	d.changes.Events = append(d.changes.Events, e)
+}
+
+// announce tells of an entry that changed a wallet with no transfer of its owner's behind it.
+func (d *Draft) announce(e Entry) {
+	if e.Change(WalletAccount) != 0 {
+		d.emit(Event{Type: EventType("wallet." + e.Kind), Customer: e.Customer, Subject: e.Subject, Amount: e.Amount})
+	}
+}

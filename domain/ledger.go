@@ -1,0 +1,177 @@
+package domain
+
+import (
+	"slices"
+	"time"
+)
+
+// Account is a line of the books.
+type Account string
+
+// The accounts. The first three exist for each customer; the others are the
+// house's, and are only ever appended to, so nothing has to lock them.
+const (
+	// WalletAccount is what the customer can spend.
+	WalletAccount Account = "wallet"
+	// InFlightAccount holds sends until they are paid or refunded.
+	InFlightAccount Account = "in_flight"
+	// CardHoldAccount holds card authorizations until they are captured or released.
+	CardHoldAccount Account = "card_holds"
+	// BankAccount is the team's own money, outside any provider.
+	BankAccount    Account = "bank"
+	RevenueAccount Account = "revenue"
+	ExpenseAccount Account = "provider_fees"
+	// SuspenseAccount holds money that moved for no wallet that we know.
+	SuspenseAccount Account = "suspense"
+)
+
+// Account is our float at the provider.
+func (p ProviderName) Account() Account { return Account("provider:" + p) }
+
+// EntryKind says why money moved. A subject has at most one entry of each kind.
+type EntryKind string
+
+// The kinds of entry.
+const (
+	EntrySend        EntryKind = "send"
+	EntryPayment     EntryKind = "payment"
+	EntryFee         EntryKind = "fee"
+	EntryReturn      EntryKind = "return"
+	EntryFeeReturn   EntryKind = "fee_return"
+	EntryRefund      EntryKind = "refund"
+	EntryReclaim     EntryKind = "reclaim"
+	EntryReceipt     EntryKind = "receipt"
+	EntryDeposit     EntryKind = "deposit"
+	EntryAssignment  EntryKind = "assignment"
+	EntryCardHold    EntryKind = "card_hold"
+	EntryCardRelease EntryKind = "card_release"
+	EntryCardPayment EntryKind = "card_payment"
+	EntryCardRefund  EntryKind = "card_refund"
+	EntryTopUp       EntryKind = "top_up"
+	EntryProviderFee EntryKind = "provider_fee"
+)
+
+// Entry debits one account and credits another by the same amount, so every
+// journal balances by construction.
+type Entry struct {
+	Customer CustomerID
+	// At is unique and rising within a wallet, so it also orders the statement.
+	At time.Time
+	// Subject is the transfer, deposit, hold or case that the entry is about.
+	Subject ID
+	Kind    EntryKind
+	Debit   Account
+	Credit  Account
+	Amount  Money
+	// Balance is what the wallet had available after the entry.
+	Balance   int64
+	Reference string
+}
+
+// Change is what the entry adds to the credit side of the given accounts.
+func (e Entry) Change(accounts ...Account) int64 {
+	var change int64
+	if slices.Contains(accounts, e.Credit) {
+		change += e.Amount.Minor
+	}
+	if slices.Contains(accounts, e.Debit) {
+		change -= e.Amount.Minor
+	}
+	return change
+}
+
+// WalletRef names a wallet.
+type WalletRef struct {
+	Customer CustomerID
+	Currency Currency
+}
+
+// Wallet is a customer's money in one currency.
+type Wallet struct {
+	WalletRef
+	// Available is below zero only when money that already left had to be booked as a debt.
+	Available int64
+	// Pending is in flight or held for a card.
+	Pending     int64
+	LastEntryAt time.Time
+	Usage       Usage
+}
+
+func (w Wallet) after(e Entry) Wallet {
+	w.Available += e.Change(WalletAccount)
+	w.Pending += e.Change(InFlightAccount, CardHoldAccount)
+	return w
+}
+
+func (w Wallet) canPay(minor int64) error {
+	if w.Available < minor {
+		return Refuse(InsufficientFunds, "the wallet does not cover the amount and its fee")
+	}
+	return nil
+}
+
+func (w Wallet) canReceive(minor int64) error {
+	if w.Available+w.Pending+minor > MaxMinor {
+		return Refuse(LimitExceeded, "the receiving wallet would pass the largest balance")
+	}
+	return nil
+}
+
+// wallet reads through the draft's own changes. A wallet that does not exist yet is empty.
+func (d *Draft) wallet(customer CustomerID, currency Currency) Wallet {
+	ref := WalletRef{Customer: customer, Currency: currency}
+	if i := d.changedWallet(ref); i >= 0 {
+		return d.changes.Wallets[i]
+	}
+	wallet := d.Wallets[ref]
+	wallet.WalletRef = ref
+	return wallet
+}
+
+func (d *Draft) changedWallet(ref WalletRef) int {
+	return slices.IndexFunc(d.changes.Wallets, func(w Wallet) bool { return w.WalletRef == ref })
+}
+
+func (d *Draft) saveWallet(w Wallet) {
+	if i := d.changedWallet(w.WalletRef); i >= 0 {
+		d.changes.Wallets[i] = w
+		return
+	}
+	d.changes.Wallets = append(d.changes.Wallets, w)
+}
+
+// post is the only way that a balance changes. It skips an entry of nothing, such as no fee.
+func (d *Draft) post(e Entry) Entry {
+	if e.Amount.Minor == 0 {
+		return e
+	}
+	wallet := d.wallet(e.Customer, e.Amount.Currency).after(e)
+	e.At = d.Now
+	if !e.At.After(wallet.LastEntryAt) {
+		e.At = wallet.LastEntryAt.Add(time.Microsecond)
+	}
+	e.Balance, wallet.LastEntryAt = wallet.Available, e.At
+	d.saveWallet(wallet)
+	d.changes.Entries = append(d.changes.Entries, e)
+	return e
+}
+
+// book posts money that has already moved, and so cannot be refused. What no
+// wallet can take goes to suspense, with a review case.
+func (d *Draft) book(e Entry, provider ProviderName) Entry {
+	homeless := e.Customer == House
+	if !homeless && d.wallet(e.Customer, e.Amount.Currency).after(e).canReceive(0) == nil {
+		return d.post(e)
+	}
+	owed := Money{Minor: e.Change(WalletAccount), Currency: e.Amount.Currency}
+	if e.Credit == WalletAccount {
+		e.Credit = SuspenseAccount
+	} else {
+		e.Debit = SuspenseAccount
+	}
+	d.openCase(Case{
+		Kind: UnmatchedMoney, Customer: e.Customer, Provider: provider, Amount: owed,
+		Detail: "no wallet could take this " + string(e.Kind) + ": " + e.Reference,
+	}, e.Subject.String(), string(e.Kind))
+	return d.post(e)
+}

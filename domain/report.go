@@ -1,0 +1,51 @@
+package domain
+
+import "cmp"
+
+// applyReport takes in what a provider says of a reference. Reports come twice,
+// early and out of order, so each either moves the transfer forward, is old
+// news, or contradicts the books and moves nothing.
+func (d *Draft) applyReport(t *Transfer, r PayoutReport) {
+	if r.Concern != "" {
+		d.openCaseOn(*t, ProviderConcern, storable(r.Concern), r.Concern)
+	}
+	if r.State != PayoutAccepted && r.State != PayoutPaid && r.State != PayoutFailed && r.State != PayoutReturned {
+		return
+	}
+	t.ProviderRef = cmp.Or(t.ProviderRef, storable(r.ProviderRef))
+	switch {
+	case !r.Amount.IsZero() && r.Amount != t.Amount:
+		d.openCaseOn(*t, AmountDiffers, storable("the provider reports "+r.Amount.String()+" as "+string(r.State)), r.Amount.String())
+	case contradicts(r.State, t.Status):
+		d.openCaseOn(*t, Contradiction, "the provider reports "+string(r.State)+", but the transfer is "+string(t.Status), string(r.State))
+	case r.State == PayoutReturned && !t.Status.Refunded():
+		d.undo(t, Returned)
+	case t.Status.Final():
+	case r.State == PayoutPaid:
+		d.pay(t)
+	case r.State == PayoutFailed:
+		d.undo(t, Failed)
+	default:
+		d.become(t, Submitted)
+	}
+}
+
+func contradicts(report PayoutState, status Status) bool {
+	switch status {
+	case Paid:
+		return report == PayoutFailed
+	case Failed:
+		return report == PayoutPaid
+	case Cancelled:
+		return report == PayoutPaid || report == PayoutAccepted
+	default:
+		return false
+	}
+}
+
+func (r PayoutReport) summary() string {
+	if r.Reason == "" {
+		return storable(string(r.State))
+	}
+	return storable(string(r.State) + " (" + r.Reason + ")")
+}
