@@ -66,7 +66,8 @@ func (p Dispatch) Decide(d *Draft) (Step, error) {
 }
 
 func (p Dispatch) next(d *Draft, t *Transfer) Step {
-	current := p.Answered != nil && p.Answered.Attempt == t.Attempt
+	// An answer counts once: it is recorded again when a commit's reply is lost.
+	current := p.Answered != nil && p.Answered.Attempt == t.Attempt && t.Calling != ""
 	if p.Answered != nil {
 		p.record(d, t, current)
 	}

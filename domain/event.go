@@ -7,6 +7,8 @@ type EventType string
 
 // Event tells the team's backend of a change. It is stored with its cause.
 type Event struct {
+	// ID is given when the event is stored.
+	ID       string
 	Type     EventType
 	Customer CustomerID
 	// Subject is the transfer, instrument or entry subject. It is zero for a customer.
@@ -27,4 +29,22 @@ func (d *Draft) announce(e Entry) {
 	if e.Change(WalletAccount) != 0 {
 		d.emit(Event{Type: EventType("wallet." + e.Kind), Customer: e.Customer, Subject: e.Subject, Amount: e.Amount})
 	}
+}
+
+// Redeliver sends an event to the team's backend again. Its request is the [House]'s.
+type Redeliver struct{ Event Event }
+
+// Validate implements [KeyedCommand].
+func (Redeliver) Validate() error { return nil }
+
+// Identity implements [KeyedCommand].
+func (r Redeliver) Identity() (Operation, Fingerprint) { return "redeliver", fingerprint(r.Event.ID) }
+
+// Needs implements [Command].
+func (Redeliver) Needs(Request) Needs { return Needs{} }
+
+// Decide implements [Command].
+func (r Redeliver) Decide(d *Draft) (Event, error) {
+	d.enqueue(Task{Queue: EventQueue, Kind: TaskDeliverEvent, Due: d.Now, Subject: r.Event.Subject, Ref: r.Event.ID})
+	return r.Event, nil
 }

@@ -5,7 +5,10 @@ import (
 	"strings"
 )
 
-const maxKeyLength = 255
+const (
+	maxKeyLength   = 255
+	keyPrefixBytes = 4
+)
 
 // Key is an idempotency key in its one canonical spelling.
 type Key string
@@ -48,7 +51,21 @@ func unquote(quoted string) string {
 // Under returns the key's id for one customer of one installation. It is also
 // the id of the transfer that the key sends, and so the provider's reference.
 func (k Key) Under(installation ID, customer CustomerID) ID {
-	return installation.Derive("key", string(customer), string(k))
+	id := installation.Derive("key", string(customer), string(k))
+	prefix, _ := k.Range(installation)
+	copy(id[:keyPrefixBytes], prefix[:])
+	return id
+}
+
+// Range bounds the key's id for every customer. The first bytes come from the key
+// alone, so a transfer is found by its key with no second index to write on each send.
+func (k Key) Range(installation ID) (first, last ID) {
+	first = installation.Derive("prefix", string(k))
+	last = first
+	for i := keyPrefixBytes; i < len(first); i++ {
+		first[i], last[i] = 0, 0xff
+	}
+	return first, last
 }
 
 // Operation is the kind of call. Each has keys of its own.

@@ -34,6 +34,8 @@ const (
 // Task is a row of the outbox: work to do after the commit. It is only a
 // reminder. Doing it twice is safe, because its subject's own state decides.
 type Task struct {
+	// Serial is given by the outbox.
+	Serial   int64
 	Queue    Queue
 	Kind     TaskKind
 	Due      time.Time

@@ -1,0 +1,33 @@
+package ports
+
+import (
+	"context"
+	"time"
+
+	"github.com/sendonce/sendonce/domain"
+)
+
+// Outbox hands out the tasks that units of work committed.
+type Outbox interface {
+	// Lease takes up to limit due tasks, oldest first, and hides them from other
+	// workers for the length of the lease. A paused provider's queue gives none.
+	Lease(ctx context.Context, queue domain.Queue, limit int, lease time.Duration) ([]domain.Task, error)
+	// Finish ends leases. It leaves alone a task that has since been leased again.
+	Finish(ctx context.Context, turns []Turn) error
+	// Wakeups signals when this instance adds to the queue. What others add is found by polling.
+	Wakeups(queue domain.Queue) <-chan struct{}
+}
+
+// Turn is a leased task and what becomes of it: it is due again after Wait, or with none, deleted.
+type Turn struct {
+	Task domain.Task
+	Wait time.Duration
+}
+
+// Housekeeper does the chores that every instance may run at once.
+type Housekeeper interface {
+	// Purge drops one small chunk of expired responses, and reports whether more may be left.
+	Purge(ctx context.Context) (more bool, err error)
+	// Publish puts committed events on the feed, and committed entries in the totals.
+	Publish(ctx context.Context) (more bool, err error)
+}

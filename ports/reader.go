@@ -1,0 +1,115 @@
+package ports
+
+import (
+	"context"
+	"math/big"
+	"time"
+
+	"github.com/sendonce/sendonce/domain"
+)
+
+// Directory finds things by id, under no lock. A miss is a [domain.NotFoundError].
+type Directory interface {
+	Transfer(ctx context.Context, id domain.ID) (domain.Transfer, error)
+	Instrument(ctx context.Context, id domain.ID) (domain.Instrument, error)
+	// InstrumentNamed finds the provider's instrument by its ExternalID or its Handle,
+	// preferring one in use to one that is closed.
+	InstrumentNamed(ctx context.Context, provider domain.ProviderName, name string) (domain.Instrument, error)
+	Case(ctx context.Context, id domain.ID) (domain.Case, error)
+}
+
+// Reader answers the API's and the console's questions. Lists run newest first,
+// and no call grows with the history behind it.
+type Reader interface {
+	Directory
+	Customer(ctx context.Context, id domain.CustomerID) (domain.Customer, error)
+	// Wallets gives the balances now or, if at is set, what was available then.
+	Wallets(ctx context.Context, customer domain.CustomerID, at time.Time) ([]domain.Wallet, error)
+	Recipient(ctx context.Context, ref domain.RecipientRef) (domain.Recipient, error)
+	Recipients(ctx context.Context, customer domain.CustomerID, page PageRequest) (Page[domain.Recipient], error)
+	Instruments(ctx context.Context, customer domain.CustomerID, page PageRequest) (Page[domain.Instrument], error)
+	Transfers(ctx context.Context, filter TransferFilter, page PageRequest) (Page[domain.Transfer], error)
+	// Statement lists the entries that changed what a customer had available.
+	Statement(ctx context.Context, filter StatementFilter, page PageRequest) (Page[domain.Entry], error)
+	Timeline(ctx context.Context, t domain.Transfer) (Timeline, error)
+	Notes(ctx context.Context, subject domain.ID, page PageRequest) (Page[domain.Note], error)
+	Cases(ctx context.Context, resolved bool, page PageRequest) (Page[domain.Case], error)
+}
+
+// Period runs from From up to, but not including, To. A zero time leaves that end open.
+type Period struct{ From, To time.Time }
+
+// TransferFilter narrows a list of transfers. A zero member does not.
+type TransferFilter struct {
+	Customer domain.CustomerID
+	// Collections lists those instead of sends.
+	Collections bool
+	Status      domain.Status
+	Key         domain.Key
+	ProviderRef string
+	Period
+}
+
+// StatementFilter picks a customer's entries, in one currency or in all.
+type StatementFilter struct {
+	Customer    domain.CustomerID
+	Currency    domain.Currency
+	OldestFirst bool
+	Period
+}
+
+// Timeline is all that is recorded about a transfer, each part oldest first.
+type Timeline struct {
+	Entries []domain.Entry
+	// Notes are the latest 1,000.
+	Notes []domain.Note
+	Cases []domain.Case
+}
+
+// Overview sums up the whole installation.
+type Overview interface {
+	// TrialBalance totals each account through the given UTC day, or to date if that is zero.
+	TrialBalance(ctx context.Context, through time.Time) ([]AccountTotal, error)
+	// Activity counts events by the hour since the given time. Accepted sends are the type "transfer.accepted".
+	Activity(ctx context.Context, since time.Time) ([]Activity, error)
+	Backlog(ctx context.Context) (Backlog, error)
+	// Pauses has the latest pause or resumption of each provider that has had one.
+	Pauses(ctx context.Context) (map[domain.ProviderName]domain.Pause, error)
+}
+
+// AccountTotal is a line of the trial balance. Sums over all customers can pass 64 bits.
+type AccountTotal struct {
+	Account         domain.Account
+	Currency        domain.Currency
+	Debits, Credits *big.Int
+}
+
+// Activity is how often one type of event happened in an hour, and for how much.
+type Activity struct {
+	Hour     time.Time
+	Type     domain.EventType
+	Currency domain.Currency
+	Count    int64
+	// Minor is for charts: it is not exact above 2^53.
+	Minor float64
+}
+
+// MaxCounted is where a backlog's counts stop, so that counting stays quick when things are at their worst.
+const MaxCounted = 100_000
+
+// Backlog is the work that waits, for workers and for people.
+type Backlog struct {
+	Queues    []QueueBacklog
+	OpenCases map[domain.CaseKind]int
+	Held      int
+	// OldestUnknown is the age of the oldest transfer that is sending.
+	OldestUnknown time.Duration
+}
+
+// QueueBacklog is the state of one queue that has tasks.
+type QueueBacklog struct {
+	Queue domain.Queue
+	Depth int
+	// Age is how long the oldest task has been due.
+	Age time.Duration
+}

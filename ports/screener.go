@@ -1,0 +1,13 @@
+package ports
+
+import (
+	"context"
+
+	"github.com/sendonce/sendonce/domain"
+)
+
+// Screener is the team's anti-money-laundering service. It is asked before a fresh
+// send, under no lock, and answers [domain.Allow], [domain.Hold] or [domain.Reject].
+type Screener interface {
+	Screen(ctx context.Context, s domain.Screening) (domain.Verdict, error)
+}
