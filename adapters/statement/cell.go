@@ -1,0 +1,24 @@
+// Package statement reads CSV statements as finance people save them, and writes
+// CSV that a spreadsheet will not run.
+package statement
+
+import (
+	"regexp"
+	"strings"
+)
+
+// formulaStart also looks after separators and line breaks: a spreadsheet that splits on
+// semicolons ignores our quoting, and begins a new cell there.
+var (
+	formulaStart = regexp.MustCompile(`(^|[,;\t\r\n])([\s\p{Z}"]*[=+\-@＝＋－＠])`)
+	plainNumber  = regexp.MustCompile(`^-?\d+(\.\d+)?$`)
+)
+
+// Cell makes text safe to export: an apostrophe goes before whatever a spreadsheet
+// could take for a formula. A plain number stays a number, even a negative one.
+func Cell(text string) string {
+	if !strings.ContainsAny(text, "=+-@＝＋－＠") || plainNumber.MatchString(text) {
+		return text
+	}
+	return formulaStart.ReplaceAllString(text, "$1'$2")
+}
