@@ -1,0 +1,55 @@
+# An example policy. Amounts are whole numbers of minor units: cents, kobo.
+
+# Limits for each tier and currency, by UTC day and month, fees apart. A limit
+# that is left out does not apply. A tier or a currency that is left out cannot send.
+tiers:
+  # The tier of a customer who was given none.
+  standard:
+    USD:
+      perSendMinor: 10_000_000 # 100,000 dollars
+      dailyMinor: 50_000_000
+      monthlyMinor: 200_000_000
+      dailyCount: 10_000
+    NGN:
+      perSendMinor: 1_000_000_000 # 10 million naira
+      dailyMinor: 5_000_000_000
+      monthlyMinor: 20_000_000_000
+      dailyCount: 10_000
+    # Every other currency, each counted in its own minor unit.
+    "*":
+      perSendMinor: 10_000_000
+      dailyMinor: 50_000_000
+  starter:
+    USD:
+      perSendMinor: 20_000
+      dailyMinor: 50_000
+      dailyCount: 5
+    NGN:
+      perSendMinor: 5_000_000
+      dailyMinor: 5_000_000
+      dailyCount: 5
+  business:
+    # No limits in any currency.
+    "*": {}
+
+# Fees on payouts, charged on top of the amount. Half a minor unit rounds up.
+# A currency that is left out is free.
+fees:
+  NGN:
+    fixedMinor: 1_000 # 10 naira
+    basisPoints: 50 # 0.5%
+    capMinor: 5_000
+
+# Fees between wallets, in the same form.
+walletFees: {}
+
+# Recipients who are never paid. Letter case, accents, spaces and punctuation make no difference.
+blocked:
+  names:
+    - Blocked Person
+  # Each is compared with every member of a recipient's destination.
+  destinations:
+    - "0000000666"
+
+# How long a payout stays pending, so that its sender can cancel it.
+dispatchDelay: 2s
