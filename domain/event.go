@@ -31,6 +31,11 @@ func (d *Draft) announce(e Entry) {
 	}
 }
 
+// Delivery is the task of sending the event to the team's backend.
+func (e Event) Delivery() Task {
+	return Task{Queue: EventQueue, Kind: TaskDeliverEvent, Due: e.At, Subject: e.Subject, Ref: e.ID}
+}
+
 // Redeliver sends an event to the team's backend again. Its request is the [House]'s.
 type Redeliver struct{ Event Event }
 
@@ -45,6 +50,6 @@ func (Redeliver) Needs(Request) Needs { return Needs{} }
 
 // Decide implements [Command].
 func (r Redeliver) Decide(d *Draft) (Event, error) {
-	d.enqueue(Task{Queue: EventQueue, Kind: TaskDeliverEvent, Due: d.Now, Subject: r.Event.Subject, Ref: r.Event.ID})
+	d.enqueue(r.Event.Delivery())
 	return r.Event, nil
 }

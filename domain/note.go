@@ -17,6 +17,8 @@ const (
 
 // Note is a line of the audit trail.
 type Note struct {
+	// Serial orders the notes, and is given when one is stored.
+	Serial  int64
 	Subject ID
 	At      time.Time
 	Kind    NoteKind

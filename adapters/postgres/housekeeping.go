@@ -1,0 +1,71 @@
+package postgres
+
+import "context"
+
+// chunk bounds the rows of one chore's transaction.
+const chunk = 1000
+
+const purgeClaims = `WITH expired AS (
+		SELECT ctid, lasting FROM claims WHERE expires_at < now() ORDER BY expires_at LIMIT $1 FOR UPDATE SKIP LOCKED
+	), deleted AS (
+		DELETE FROM claims WHERE ctid = ANY (ARRAY (SELECT ctid FROM expired WHERE NOT lasting))
+	), emptied AS (
+		UPDATE claims SET body = NULL, expires_at = NULL WHERE ctid = ANY (ARRAY (SELECT ctid FROM expired WHERE lasting))
+	)
+	SELECT count(*) FROM expired`
+
+// Purge implements [ports.Housekeeper].
+func (s *Store) Purge(ctx context.Context) (more bool, err error) {
+	batch := newBatch(cachedPlans)
+	each(batch, scalar, func(n int) { more = n == chunk }, purgeClaims, chunk)
+	err = s.send(ctx, batch)
+	return more, err
+}
+
+// publishChunk is smaller than chunk, since each commit may hold hundreds of events.
+const publishChunk = 200
+
+// Publishers take turns, and each sees only what has committed, so positions become
+// visible in order. Two commits about one customer took their ids in order, under its lock.
+const publishCommits = `WITH published AS (
+		DELETE FROM commits WHERE id = ANY (ARRAY (SELECT id FROM commits ORDER BY id LIMIT $1)) RETURNING *
+	), fed AS (
+		INSERT INTO feed
+		SELECT (SELECT coalesce(max(position), 0) FROM feed) + row_number() OVER (ORDER BY id), id FROM published WHERE has_events
+	), flowed AS (
+		INSERT INTO daily_flows
+		SELECT day, currency, debit, credit, sum(amount) FROM published, ` + flowColumns + ` GROUP BY 1, 2, 3, 4
+		ON CONFLICT (day, currency, debit, credit) DO UPDATE SET amount = daily_flows.amount + excluded.amount
+	), counted AS MATERIALIZED (
+		SELECT date_bin('1 hour', at, 'epoch') AS hour, type, currency, version = 1 AS first, count(*), sum(amount)
+		FROM events WHERE commit_id = ANY (ARRAY (SELECT id FROM published)) GROUP BY 1, 2, 3, 4
+	), tallied AS (
+		INSERT INTO hourly_activity
+		SELECT hour, name, currency, sum(count), sum(sum)
+		FROM counted, LATERAL (SELECT type UNION ALL SELECT 'transfer.accepted' WHERE first AND type LIKE 'transfer.%') AS names (name)
+		GROUP BY 1, 2, 3
+		ON CONFLICT (hour, type, currency)
+		DO UPDATE SET count = hourly_activity.count + excluded.count, amount = hourly_activity.amount + excluded.amount
+	)
+	SELECT count(*) FROM published`
+
+// Publish implements [ports.Housekeeper].
+func (s *Store) Publish(ctx context.Context) (more bool, err error) {
+	batch := newBatch(cachedPlans)
+	// Every reader of the feed queues here, which can take longer than a customer's lock may.
+	batch.Queue(`SELECT set_config('lock_timeout', '0', true), pg_advisory_xact_lock(hashtext('sendonce publish'))`)
+	each(batch, scalar, func(n int) { more = n == publishChunk }, publishCommits, publishChunk)
+	err = s.send(ctx, batch)
+	return more, err
+}
+
+// catchUp publishes before a read, so that callers see their own writes.
+func (s *Store) catchUp(ctx context.Context) error {
+	const enough = 10
+	for range enough {
+		if more, err := s.Publish(ctx); !more {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,40 @@
+package postgres
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
+
+	"github.com/sendonce/sendonce/domain"
+	"github.com/sendonce/sendonce/ports"
+)
+
+// AddKey implements [ports.KeyStore].
+func (s *Store) AddKey(ctx context.Context, key domain.APIKey, hash ports.SecretHash) error {
+	batch := newBatch(cachedPlans)
+	batch.Queue(`INSERT INTO api_keys (id, name, scopes, secret_hash) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
+		key.ID, key.Name, key.Scopes, hash[:])
+	return s.send(ctx, batch)
+}
+
+// Keys implements [ports.KeyStore].
+func (s *Store) Keys(ctx context.Context) (map[ports.SecretHash]domain.APIKey, error) {
+	keys := map[ports.SecretHash]domain.APIKey{}
+	var hash ports.SecretHash
+	targets := func(k *domain.APIKey) []any {
+		return []any{&k.ID, &k.Name, &k.Scopes, &k.CreatedAt, (*zeronull.Timestamptz)(&k.RevokedAt), fixedBytes(hash[:])}
+	}
+	batch := newBatch(cachedPlans)
+	each(batch, targets, func(k domain.APIKey) { keys[hash] = k }, `SELECT id, name, scopes, created_at, revoked_at, secret_hash FROM api_keys`)
+	return keys, s.send(ctx, batch)
+}
+
+// RevokeKey implements [ports.KeyStore].
+func (s *Store) RevokeKey(ctx context.Context, id string) error {
+	revoked, err := list(ctx, s, scalar[string], `UPDATE api_keys SET revoked_at = coalesce(revoked_at, now()) WHERE id = $1 RETURNING id`, id)
+	if len(revoked) == 0 {
+		return cmp.Or[error](err, domain.ErrNoAPIKey)
+	}
+	return err
+}

@@ -1,0 +1,99 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+const (
+	uniqueViolation     = "23505"
+	readOnlyTransaction = "25006"
+	deadlockDetected    = "40P01"
+	undefinedTable      = "42P01"
+	lockNotAvailable    = "55P03"
+)
+
+func sqlState(err error) string {
+	if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return failure.Code
+	}
+	return ""
+}
+
+// transactionTimeout bounds a transaction from our side, for when the server cannot be heard.
+const transactionTimeout = 5 * time.Second
+
+// guards opens every transaction. The settings are local to it, so they depend on no server
+// default and survive a pooler. The idle timeout is what frees a frozen instance's locks.
+const guards = `SELECT clock_timestamp(),
+	set_config('lock_timeout', '250ms', true),
+	set_config('statement_timeout', '4s', true),
+	set_config('idle_in_transaction_session_timeout', '3s', true),
+	CASE WHEN current_setting('transaction_timeout', true) IS NOT NULL THEN set_config('transaction_timeout', '5s', true) END,
+	CASE WHEN current_setting('synchronous_commit') <> 'remote_apply' THEN set_config('synchronous_commit', 'on', true) END,
+	set_config('jit', 'off', true),
+	set_config('enable_seqscan', 'off', true),
+	set_config('enable_bitmapscan', 'off', true)`
+
+// How statements are planned. With scans ruled out above, a plan cached while a table
+// was empty is still right when it is full, provided that only one index could serve it.
+const (
+	cachedPlans = guards + `, set_config('plan_cache_mode', 'force_generic_plan', true)`
+	freshPlans  = guards + `, set_config('plan_cache_mode', 'force_custom_plan', true)`
+)
+
+// newBatch starts statements that run as one transaction in one round trip.
+func newBatch(plans string) *pgx.Batch {
+	batch := &pgx.Batch{}
+	batch.Queue(plans)
+	return batch
+}
+
+func (s *Store) send(ctx context.Context, batch *pgx.Batch) error {
+	ctx, cancel := context.WithTimeout(ctx, transactionTimeout)
+	defer cancel()
+	if err := s.pool.SendBatch(ctx, batch).Close(); err != nil {
+		return s.unavailable(err)
+	}
+	return nil
+}
+
+// each queues a query, and hands its rows to take when the batch is sent.
+func each[T any](batch *pgx.Batch, targets func(*T) []any, take func(T), sql string, args ...any) {
+	batch.Queue(sql, args...).Query(func(rows pgx.Rows) error {
+		var row, zero T
+		_, err := pgx.ForEachRow(rows, targets(&row), func() error {
+			take(row)
+			row = zero
+			return nil
+		})
+		return err
+	})
+}
+
+func appendTo[T any](rows *[]T) func(T) { return func(row T) { *rows = append(*rows, row) } }
+
+func scalar[T any](value *T) []any { return []any{value} }
+
+// list runs a query whose best plan may depend on its arguments.
+func list[T any](ctx context.Context, s *Store, targets func(*T) []any, sql string, args ...any) ([]T, error) {
+	var rows []T
+	batch := newBatch(freshPlans)
+	each(batch, targets, appendTo(&rows), sql, args...)
+	err := s.send(ctx, batch)
+	return rows, err
+}
+
+// find reads one row by a key.
+func find[T any](ctx context.Context, s *Store, t *table[T], missing error, where string, args ...any) (found T, _ error) {
+	batch := newBatch(cachedPlans)
+	each(batch, t.targets, func(row T) { found, missing = row, nil }, t.selectAll+where, args...)
+	if err := s.send(ctx, batch); err != nil {
+		return found, err
+	}
+	return found, missing
+}

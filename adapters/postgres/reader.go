@@ -1,0 +1,72 @@
+package postgres
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/sendonce/sendonce/domain"
+	"github.com/sendonce/sendonce/ports"
+)
+
+// Customer implements [ports.Reader].
+func (s *Store) Customer(ctx context.Context, id domain.CustomerID) (domain.Customer, error) {
+	return find(ctx, s, customers, domain.ErrNoCustomer, `WHERE id = $1 AND id <> ''`, id)
+}
+
+// Recipient implements [ports.Reader].
+func (s *Store) Recipient(ctx context.Context, ref domain.RecipientRef) (domain.Recipient, error) {
+	return find(ctx, s, recipients, domain.ErrNoRecipient, `WHERE customer_id = $1 AND id = $2`, ref.Customer, ref.ID)
+}
+
+// Transfer implements [ports.Directory].
+func (s *Store) Transfer(ctx context.Context, id domain.ID) (domain.Transfer, error) {
+	return find(ctx, s, transfers, domain.ErrNoTransfer, `WHERE id = $1`, uuidOf(id))
+}
+
+// Instrument implements [ports.Directory].
+func (s *Store) Instrument(ctx context.Context, id domain.ID) (domain.Instrument, error) {
+	return find(ctx, s, instruments, domain.ErrNoInstrument, `WHERE id = $1`, uuidOf(id))
+}
+
+// InstrumentNamed implements [ports.Directory].
+func (s *Store) InstrumentNamed(ctx context.Context, provider domain.ProviderName, name string) (domain.Instrument, error) {
+	if domain.ValidateName("name", name) != nil {
+		return domain.Instrument{}, domain.ErrNoInstrument
+	}
+	return find(ctx, s, instruments, domain.ErrNoInstrument, `
+		WHERE id = ANY (ARRAY (SELECT id FROM instruments WHERE external_id = $2 UNION ALL SELECT id FROM instruments WHERE handle = $2))
+		AND provider = $1 ORDER BY status = 'closed', external_id <> $2, created_at DESC LIMIT 1`, provider, name)
+}
+
+// Case implements [ports.Directory].
+func (s *Store) Case(ctx context.Context, id domain.ID) (domain.Case, error) {
+	return find(ctx, s, cases, domain.ErrNoCase, `WHERE id = $1`, uuidOf(id))
+}
+
+// Wallets implements [ports.Reader].
+func (s *Store) Wallets(ctx context.Context, customer domain.CustomerID, at time.Time) ([]domain.Wallet, error) {
+	if at.IsZero() {
+		return list(ctx, s, wallets.targets, wallets.selectAll+`WHERE customer_id = $1 ORDER BY currency`, customer)
+	}
+	targets := func(w *domain.Wallet) []any { return []any{&w.Customer, &w.Currency, &w.Available} }
+	return list(ctx, s, targets, `
+		SELECT customer_id, currency, balance FROM wallets w, LATERAL (
+			SELECT balance FROM entries WHERE customer_id = w.customer_id AND currency = w.currency AND at <= $2 ORDER BY at DESC LIMIT 1) e
+		WHERE customer_id = $1 ORDER BY currency`, customer, at)
+}
+
+// Timeline implements [ports.Reader].
+func (s *Store) Timeline(ctx context.Context, t domain.Transfer) (ports.Timeline, error) {
+	var timeline ports.Timeline
+	batch := newBatch(freshPlans)
+	each(batch, entries.targets, appendTo(&timeline.Entries),
+		entries.selectAll+`WHERE customer_id = $2 AND currency = $3 AND at = $4 AND kind = 'send' AND subject = $1 UNION ALL `+
+			entries.selectAll+`WHERE subject = $1 AND kind <> 'send' ORDER BY at`,
+		uuidOf(t.ID), t.Customer, t.Amount.Currency, t.CreatedAt)
+	each(batch, notes.targets, appendTo(&timeline.Notes), notes.selectAll+`WHERE subject = $1 ORDER BY serial DESC LIMIT 1000`, uuidOf(t.ID))
+	each(batch, cases.targets, appendTo(&timeline.Cases), cases.selectAll+`WHERE transfer_id = $1 ORDER BY opened_at`, uuidOf(t.ID))
+	err := s.send(ctx, batch)
+	slices.Reverse(timeline.Notes)
+	return timeline, err
+}

@@ -1,0 +1,138 @@
+// Package postgres keeps everything in PostgreSQL: the unit of work with its group
+// commit, the outbox, the event feed and the readers.
+package postgres
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/sendonce/sendonce/domain"
+	"github.com/sendonce/sendonce/ports"
+)
+
+const (
+	// poolSize is the size of each of the two pools, unless the URL sets pool_max_conns.
+	poolSize       = 12
+	connectTimeout = 3 * time.Second
+	oldestVersion  = 15_00_00
+)
+
+// Store is the database. Nothing in it takes a second connection while it holds one.
+type Store struct {
+	// Units of work have a pool to themselves, so no flood of reads can keep money from moving.
+	writes       *pgxpool.Pool
+	pool         *pgxpool.Pool
+	installation domain.ID
+	wakeups      wakeups
+}
+
+// Open connects, and refuses a database that is not migrated or that could lose a commit.
+func Open(ctx context.Context, url string) (_ *Store, err error) {
+	config, err := configure(ctx, url)
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{}
+	if s.pool, err = pgxpool.NewWithConfig(context.WithoutCancel(ctx), config); err != nil {
+		return nil, err
+	}
+	if s.writes, err = pgxpool.NewWithConfig(context.WithoutCancel(ctx), config.Copy()); err != nil {
+		s.pool.Close()
+		return nil, err
+	}
+	if err := s.inspect(ctx); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func configure(ctx context.Context, url string) (*pgxpool.Config, error) {
+	config, err := pgxpool.ParseConfig(url)
+	if err != nil {
+		// The parser's own message can quote the password.
+		return nil, errors.New("it is not a PostgreSQL URL such as postgres://user:password@host:5432/name")
+	}
+	if !strings.Contains(url, "pool_max_conns") {
+		config.MaxConns = poolSize
+	}
+	config.PingTimeout = time.Second
+	if config.ConnConfig.ConnectTimeout == 0 {
+		config.ConnConfig.ConnectTimeout = connectTimeout
+	}
+	if config.ConnConfig.ValidateConnect == nil {
+		config.ConnConfig.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
+	}
+
+	conn, err := pgx.ConnectConfig(ctx, config.ConnConfig)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = conn.Close(ctx) }()
+	var backend uint32
+	if err := conn.QueryRow(ctx, `SELECT pg_backend_pid()`, pgx.QueryExecModeExec).Scan(&backend); err != nil {
+		return nil, err
+	}
+	// A pooler greets us with a process id of its own making, and may lose named statements.
+	if backend != conn.PgConn().PID() && !strings.Contains(url, "default_query_exec_mode") {
+		config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	}
+	return config, nil
+}
+
+func (s *Store) inspect(ctx context.Context) error {
+	var fsync bool
+	var version int
+	var encoding string
+	err := s.pool.QueryRow(ctx, `
+		SELECT current_setting('fsync')::boolean, current_setting('server_version_num')::int, current_setting('server_encoding')`,
+	).Scan(&fsync, &version, &encoding)
+	switch {
+	case err != nil:
+		return err
+	case !fsync:
+		return errors.New("the database has fsync off, so a power cut could lose transfers that we confirmed: set fsync = on")
+	case version < oldestVersion:
+		return fmt.Errorf("the database is PostgreSQL %d: use 15 or later", version/1_00_00)
+	case encoding != "UTF8" && encoding != "SQL_ASCII":
+		return fmt.Errorf("the database's encoding is %s, which cannot hold every name: create it with ENCODING 'UTF8'", encoding)
+	}
+	if err := s.checkSchema(ctx); err != nil {
+		return err
+	}
+	return s.pool.QueryRow(ctx, `SELECT id FROM installation`).Scan((*[16]byte)(&s.installation))
+}
+
+// Installation is the id from which this database's transfer ids are derived.
+func (s *Store) Installation() domain.ID { return s.installation }
+
+// Ready reports whether a write could commit now.
+func (s *Store) Ready(ctx context.Context) error {
+	// It changes no row, but a node that takes no writes refuses it all the same.
+	batch := newBatch(cachedPlans)
+	batch.Queue(`UPDATE installation SET id = id WHERE false`)
+	return s.send(ctx, batch)
+}
+
+// Close waits for the connections in use, and closes them all.
+func (s *Store) Close() {
+	s.writes.Close()
+	s.pool.Close()
+}
+
+// unavailable marks a failure as one to retry.
+func (s *Store) unavailable(err error) error {
+	if sqlState(err) == readOnlyTransaction {
+		// The address may lead to a primary again, but these connections never will.
+		s.writes.Reset()
+		s.pool.Reset()
+	}
+	return fmt.Errorf("%w: database: %w", ports.ErrUnavailable, err)
+}

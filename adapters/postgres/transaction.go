@@ -1,0 +1,100 @@
+package postgres
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/sendonce/sendonce/domain"
+)
+
+// transact runs jobs as one transaction: a round trip to lock and load, the decisions
+// in order, and a round trip to write and commit. It leaves each job's outcome on the
+// job, to be believed only if the error is nil. It waits for no lock but awaited's,
+// and for that one before it holds any other, so it cannot deadlock on customers.
+func (s *Store) transact(jobs []*job, awaited *domain.CustomerID) error {
+	// The transaction is everybody's, so no one caller's context may end it.
+	ctx, cancel := context.WithTimeout(context.Background(), transactionTimeout)
+	defer cancel()
+	conn, err := s.writes.Acquire(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if conn.Conn().PgConn().TxStatus() != 'I' {
+			_, _ = conn.Exec(ctx, `ROLLBACK`) // If this fails too, the pool drops the connection.
+		}
+		conn.Release()
+	}()
+
+	snapshot, busy, err := load(ctx, conn.Conn(), wantsOf(jobs), awaited)
+	if err != nil {
+		return err
+	}
+	var changes domain.Changes
+	for _, j := range jobs {
+		if j.decideOn(snapshot, busy) {
+			snapshot.Apply(&j.decision.Changes)
+			changes.Append(&j.decision.Changes)
+		}
+	}
+	batch := &pgx.Batch{}
+	queueWrites(batch, &changes)
+	batch.Queue(`COMMIT`)
+	if err := conn.SendBatch(ctx, batch).Close(); err != nil {
+		return err
+	}
+	s.wakeups.signal(changes.Tasks)
+	return nil
+}
+
+// load returns the snapshot, and the customers that another transaction has locked.
+func load(ctx context.Context, conn *pgx.Conn, w *wants, awaited *domain.CustomerID) (*domain.Snapshot, []domain.CustomerID, error) {
+	snapshot := domain.NewSnapshot(time.Time{})
+	batch := &pgx.Batch{}
+	batch.Queue(`BEGIN ISOLATION LEVEL READ COMMITTED`)
+	batch.Queue(cachedPlans).Query(func(rows pgx.Rows) error {
+		targets := make([]any, len(rows.FieldDescriptions()))
+		targets[0] = &snapshot.Now
+		_, err := pgx.ForEachRow(rows, targets, func() error { return nil })
+		return err
+	})
+	if awaited != nil {
+		batch.Queue(awaitCustomer, *awaited)
+	}
+	w.queueLoad(batch, snapshot)
+	if err := conn.SendBatch(ctx, batch).Close(); err != nil {
+		return nil, nil, err
+	}
+
+	unlocked := w.unlocked(snapshot)
+	if len(unlocked) == 0 {
+		return snapshot, nil, nil
+	}
+	rows, _ := conn.Query(ctx, findCustomers, unlocked)
+	busy, err := pgx.CollectRows(rows, pgx.RowTo[domain.CustomerID])
+	return snapshot, busy, err
+}
+
+// decideOn decides the job unless it has to wait, and reports whether it may have changes.
+func (j *job) decideOn(snapshot *domain.Snapshot, busy []domain.CustomerID) (decided bool) {
+	j.decision, j.err, j.blockedOn = domain.Decision{}, nil, nil
+	if i := slices.IndexFunc(j.needs.Customers, func(c domain.CustomerID) bool { return slices.Contains(busy, c) }); i >= 0 {
+		// A key that is already claimed only replays, and that takes no lock.
+		if _, claimed := snapshot.Claim(j.needs.Claim); !claimed {
+			j.blockedOn = &j.needs.Customers[i]
+			return false
+		}
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			j.err, decided = fmt.Errorf("a decision panicked: %v\n%s", cause, debug.Stack()), false
+		}
+	}()
+	j.decision, j.err = j.decide(snapshot)
+	return j.err == nil
+}

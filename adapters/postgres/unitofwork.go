@@ -1,0 +1,200 @@
+package postgres
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/sendonce/sendonce/domain"
+	"github.com/sendonce/sendonce/ports"
+)
+
+const (
+	// maxJobs bounds the calls that have been let in and not yet answered.
+	maxJobs  = 4096
+	maxBatch = 256
+	// patience is how long a job waits for its customer.
+	patience = 2 * time.Second
+	// stall is when a slow transaction stops counting as a lane, so that others go round it.
+	stall = 100 * time.Millisecond
+)
+
+// job is one call of Do.
+type job struct {
+	needs    domain.Needs
+	decide   domain.DecideFunc
+	caller   context.Context
+	giveUpAt time.Time
+	done     chan struct{}
+
+	decision  domain.Decision
+	err       error
+	blockedOn *domain.CustomerID
+}
+
+// UnitOfWork implements [ports.UnitOfWork] by group commit: a free lane takes whatever
+// is queued and runs it as one transaction. There is no timer, so a lone caller never
+// waits for company, and batches grow just as fast as the load does.
+type UnitOfWork struct {
+	store    *Store
+	monitor  ports.Monitor
+	admitted atomic.Int64
+	// waitSlots bounds the connections that wait for a lock.
+	waitSlots chan struct{}
+
+	mu        sync.Mutex
+	queue     []*job
+	freeLanes int
+	// inLane has the customers of the running lanes. Their jobs stay queued for the next batch.
+	inLane map[domain.CustomerID]bool
+	// parked has the jobs whose customer is locked elsewhere, by that customer.
+	parked map[domain.CustomerID][]*job
+}
+
+// NewUnitOfWork returns the store's unit of work. It runs no goroutine while it is idle.
+func NewUnitOfWork(store *Store, monitor ports.Monitor) *UnitOfWork {
+	thirdOfPool := max(int(store.writes.Config().MaxConns)/3, 1)
+	return &UnitOfWork{
+		store:     store,
+		monitor:   monitor,
+		waitSlots: make(chan struct{}, thirdOfPool),
+		// With two, one decides while the other commits. More only make batches smaller, unless there are cores for them.
+		freeLanes: min(max(runtime.GOMAXPROCS(0)/2, 2), thirdOfPool),
+		inLane:    map[domain.CustomerID]bool{},
+		parked:    map[domain.CustomerID][]*job{},
+	}
+}
+
+// Do implements [ports.UnitOfWork].
+func (u *UnitOfWork) Do(ctx context.Context, needs domain.Needs, decide domain.DecideFunc) (domain.Decision, error) {
+	decision, err := u.submit(ctx, needs, decide)
+	if sqlState(err) == uniqueViolation {
+		// The same thing was just stored under another customer's lock. This time it will be seen.
+		return u.submit(ctx, needs, decide)
+	}
+	return decision, err
+}
+
+func (u *UnitOfWork) submit(ctx context.Context, needs domain.Needs, decide domain.DecideFunc) (domain.Decision, error) {
+	if u.admitted.Add(1) > maxJobs {
+		u.admitted.Add(-1)
+		return domain.Decision{}, ports.ErrOverloaded
+	}
+	j := &job{needs: needs, decide: decide, caller: ctx, giveUpAt: time.Now().Add(patience), done: make(chan struct{})}
+	u.enqueue(j)
+	select {
+	case <-j.done:
+		return j.decision, j.err
+	case <-ctx.Done():
+		return domain.Decision{}, fmt.Errorf("%w: %w", ports.ErrUnavailable, ctx.Err())
+	}
+}
+
+func (u *UnitOfWork) answer(j *job) {
+	u.admitted.Add(-1)
+	close(j.done)
+}
+
+func (u *UnitOfWork) fail(j *job, err error) {
+	j.decision, j.err = domain.Decision{}, err
+	u.answer(j)
+}
+
+func (u *UnitOfWork) enqueue(jobs ...*job) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	u.queue = append(u.queue, jobs...)
+	u.fillLanes()
+}
+
+// fillLanes starts a batch on each free lane. The caller holds mu.
+func (u *UnitOfWork) fillLanes() {
+	for u.freeLanes > 0 {
+		var batch []*job
+		u.queue = slices.DeleteFunc(u.queue, func(j *job) bool {
+			if len(batch) == maxBatch || slices.ContainsFunc(j.needs.Customers, func(c domain.CustomerID) bool { return u.inLane[c] }) {
+				return false
+			}
+			batch = append(batch, j)
+			return true
+		})
+		if len(batch) == 0 {
+			return
+		}
+		u.freeLanes--
+		for _, j := range batch {
+			for _, customer := range j.needs.Customers {
+				u.inLane[customer] = true
+			}
+		}
+		go u.runLane(batch)
+	}
+}
+
+func (u *UnitOfWork) runLane(batch []*job) {
+	leave := sync.OnceFunc(func() {
+		u.mu.Lock()
+		defer u.mu.Unlock()
+		u.freeLanes++
+		for _, j := range batch {
+			for _, customer := range j.needs.Customers {
+				delete(u.inLane, customer)
+			}
+		}
+		u.fillLanes()
+	})
+	stalled := time.AfterFunc(stall, leave)
+	u.park(u.commit(batch, nil))
+	stalled.Stop()
+	leave()
+}
+
+// commit runs a batch and answers its jobs, except those that it returns, which wait for a lock.
+func (u *UnitOfWork) commit(batch []*job, awaited *domain.CustomerID) (blocked []*job) {
+	live := make([]*job, 0, len(batch))
+	for _, j := range batch {
+		if err := j.caller.Err(); err != nil {
+			u.fail(j, fmt.Errorf("%w: %w", ports.ErrUnavailable, err))
+		} else {
+			live = append(live, j)
+		}
+	}
+	if len(live) == 0 {
+		return nil
+	}
+	err := u.store.transact(live, awaited)
+	state := sqlState(err)
+	if err == nil {
+		u.monitor.Committed(len(live))
+	} else if !isDataError(state) {
+		err = u.store.unavailable(err)
+	}
+	for _, j := range live {
+		switch {
+		case err == nil && j.blockedOn == nil:
+			u.answer(j)
+		case err == nil:
+			blocked = append(blocked, j)
+		case state == lockNotAvailable || state == deadlockDetected:
+			// Whose lock it was is not known, so each customer's jobs go on apart from the others'.
+			j.blockedOn = &j.needs.Customers[len(j.needs.Customers)-1]
+			blocked = append(blocked, j)
+		case isDataError(state) && len(live) > 1:
+			blocked = append(blocked, u.commit([]*job{j}, nil)...)
+		default:
+			u.fail(j, err)
+		}
+	}
+	return blocked
+}
+
+// isDataError reports whether the server rolled back because of what some job wrote:
+// a bad value, a constraint, a size limit or a trigger.
+func isDataError(state string) bool {
+	return slices.ContainsFunc([]string{"21", "22", "23", "54", "P0"}, func(class string) bool { return strings.HasPrefix(state, class) })
+}

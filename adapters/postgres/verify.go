@@ -1,0 +1,78 @@
+package postgres
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// change is what an entry adds to the credit side of an account.
+func change(account string) string {
+	return `(amount * ((credit = '` + account + `')::int - (debit = '` + account + `')::int))`
+}
+
+// audits each select one sentence for every break. They work everything out again from
+// the entries, and on purpose share no code with what wrote them.
+var audits = []string{
+	`SELECT format('wallet %L %s holds %s available and %s pending, but its entries add up to %s and %s',
+			customer_id, currency, w.available, w.pending, coalesce(e.available, 0), coalesce(e.pending, 0))
+	FROM wallets w FULL JOIN (
+		SELECT customer_id, currency, sum(` + change("wallet") + `) AS available,
+			sum(` + change("in_flight") + ` + ` + change("card_holds") + `) AS pending
+		FROM entries GROUP BY 1, 2) e USING (customer_id, currency)
+	WHERE (w.available, w.pending) IS DISTINCT FROM (coalesce(e.available, 0), coalesce(e.pending, 0))`,
+
+	`SELECT format('the %s entry of %s in wallet %L %s shows a balance of %s where %s follows from the one before',
+			kind, subject, customer_id, currency, balance, expected)
+	FROM (SELECT *, lag(balance, 1, 0) OVER (PARTITION BY customer_id, currency ORDER BY at) + ` + change("wallet") + ` AS expected FROM entries) e
+	WHERE balance <> expected`,
+
+	`SELECT format('transfer %s is %s for %s plus a fee of %s, but its entries debit %s, pay %s, earn %s, refund %s and receive %s',
+			coalesce(id, subject), coalesce(status, 'missing'), amount, fee, debited, paid, earned, refunded, received)
+	FROM transfers FULL JOIN (
+		SELECT subject,
+			coalesce(sum(amount) FILTER (WHERE kind = 'send'), 0) AS debited,
+			coalesce(sum(amount) FILTER (WHERE kind = 'refund'), 0) AS refunded,
+			sum(CASE WHEN kind = 'payment' THEN amount WHEN kind = 'return' AND credit = 'in_flight' THEN -amount ELSE 0 END) AS paid,
+			sum(CASE WHEN kind = 'receipt' THEN amount WHEN kind = 'return' AND credit <> 'in_flight' THEN -amount ELSE 0 END) AS received,
+			sum(` + change("revenue") + `) AS earned
+		FROM entries WHERE kind IN ('send', 'payment', 'fee', 'return', 'fee_return', 'refund', 'receipt') GROUP BY 1) e ON id = subject
+	WHERE (coalesce(debited, 0), coalesce(paid, 0), coalesce(earned, 0), coalesce(refunded, 0), coalesce(received, 0)) IS DISTINCT FROM (
+		(amount + fee) * (kind <> 'collection')::int,
+		amount * (kind <> 'collection' AND status = 'paid')::int,
+		fee * (status = 'paid')::int,
+		(amount + fee) * (kind <> 'collection' AND status IN ('failed', 'returned', 'cancelled'))::int,
+		amount * (kind <> 'payout' AND status = 'paid')::int)`,
+
+	`SELECT format('transfer %s is %s, but the outbox has no task for it', id, status)
+	FROM transfers t WHERE status IN ('pending', 'sending', 'submitted')
+	AND NOT EXISTS (SELECT FROM outbox WHERE subject = t.id AND queue = t.provider)`,
+
+	`SELECT format('card hold %s keeps %s, but its entries keep %s', coalesce(id, subject), coalesce(held, 0), coalesce(kept, 0))
+	FROM card_holds FULL JOIN (
+		SELECT subject, sum(` + change("card_holds") + `) AS kept FROM entries WHERE 'card_holds' IN (debit, credit) GROUP BY 1) e ON id = subject
+	WHERE coalesce(held, 0) <> coalesce(kept, 0)`,
+
+	`SELECT format('the trial balance has %s %s from %s to %s, but the entries have %s', coalesce(t.total, 0), currency, debit, credit, coalesce(e.total, 0))
+	FROM (SELECT currency, debit, credit, sum(amount) AS total FROM ` + allFlows + ` GROUP BY 1, 2, 3) t
+	FULL JOIN (SELECT currency, debit, credit, sum(amount) AS total FROM entries GROUP BY 1, 2, 3) e USING (currency, debit, credit)
+	WHERE t.total IS DISTINCT FROM e.total`,
+}
+
+// Verify checks the books in one snapshot, and hands each break to report.
+func (s *Store) Verify(ctx context.Context, report func(problem string)) error {
+	options := pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}
+	return pgx.BeginTxFunc(ctx, s.pool, options, func(tx pgx.Tx) error {
+		if _, err := tx.Exec(ctx, `SET LOCAL statement_timeout = 0; SET LOCAL work_mem = '64MB'; SET LOCAL jit = off`); err != nil {
+			return err
+		}
+		for _, audit := range audits {
+			var problem string
+			rows, _ := tx.Query(ctx, audit)
+			if _, err := pgx.ForEachRow(rows, []any{&problem}, func() error { report(problem); return nil }); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
