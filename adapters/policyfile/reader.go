@@ -14,6 +14,7 @@ import (
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
 	"github.com/goccy/go-yaml/token"
 	encoding "golang.org/x/text/encoding/unicode"
@@ -70,28 +71,42 @@ func lineOf(node ast.Node) int { return node.GetToken().Position.Line }
 func (r *reader) document(data []byte) value {
 	root := value{name: "the policy", line: 1}
 	text, _, err := transform.String(encoding.BOMOverride(encoding.UTF8.NewDecoder()), string(data))
-	// The parser counts some CRLF line ends twice.
-	text = strings.ReplaceAll(text, "\r\n", "\n")
+	// The parser counts some CRLF line ends twice, and text pasted from a page has no-break spaces.
+	text = strings.NewReplacer("\r\n", "\n", "\u00a0", " ").Replace(text)
 	// A name misread from another encoding would silently block nobody.
 	if at := strings.IndexAny(text, "\x00\ufffd"); at >= 0 {
 		r.failAt(1+strings.Count(text[:at], "\n"), "this is not UTF-8 text; save the file as UTF-8")
 		return root
 	}
-	file, parseErr := parser.ParseBytes([]byte(text), 0)
+	tokens := lexer.Tokenize(text)
+	r.refuseSecondDocument(tokens)
+	file, parseErr := parser.Parse(tokens, 0)
 	if err = errors.Join(err, parseErr); err != nil {
 		r.failToParse(text, err)
 		return root
 	}
 	for _, document := range file.Docs {
-		switch {
-		case document.Body == nil || document.Body.Type() == ast.DirectiveType:
-		case root.node != nil:
-			r.failAt(lineOf(document.Body), "a second YAML document begins here; a policy is one document")
-		default:
+		if document.Body != nil && document.Body.Type() != ast.DirectiveType {
 			root.node = document.Body
 		}
 	}
 	return root
+}
+
+// refuseSecondDocument reads the tokens, because the parser drops whatever follows an empty document.
+func (r *reader) refuseSecondDocument(tokens token.Tokens) {
+	var begun, ended bool
+	for _, t := range tokens {
+		switch {
+		case t.Type == token.DocumentHeaderType || t.Type == token.DocumentEndType:
+			ended = begun
+		case ended && t.Type != token.CommentType:
+			r.failAt(t.Position.Line, "a second YAML document begins here; a policy is one document")
+			return
+		case t.Type == token.MappingValueType:
+			begun = true
+		}
+	}
 }
 
 func (r *reader) failToParse(text string, err error) {
