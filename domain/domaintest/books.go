@@ -1,0 +1,117 @@
+package domaintest
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/sendonce/sendonce/domain"
+)
+
+// CheckBooks fails the test for each way in which the entries disagree with the
+// wallets, the transfers, the card holds or the cases.
+func (w *World) CheckBooks() {
+	w.t.Helper()
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.checkWallets()
+	w.checkTransfers()
+	w.checkHoldingAccounts()
+}
+
+func walletOf(e domain.Entry) domain.WalletRef {
+	return domain.WalletRef{Customer: e.Customer, Currency: e.Amount.Currency}
+}
+
+func (w *World) checkWallets() {
+	w.t.Helper()
+	rebuilt := map[domain.WalletRef]domain.Wallet{}
+	for _, e := range w.Recorded.Entries {
+		wallet := rebuilt[walletOf(e)]
+		wallet.Available += e.Change(domain.WalletAccount)
+		wallet.Pending += e.Change(domain.InFlightAccount, domain.CardHoldAccount)
+		switch {
+		case e.Amount.Validate() != nil || e.Debit == e.Credit:
+			w.t.Errorf("an entry is malformed: %+v", e)
+		case e.Balance != wallet.Available || !e.At.After(wallet.LastEntryAt):
+			w.t.Errorf("an entry is out of step with its statement: %+v", e)
+		case wallet.Available < 0 && (e.Kind == domain.EntrySend || e.Kind == domain.EntryCardHold):
+			w.t.Errorf("an entry overdraws its wallet: %+v", e)
+		}
+		wallet.LastEntryAt = e.At
+		rebuilt[walletOf(e)] = wallet
+	}
+	for _, ref := range slices.Concat(slices.Collect(maps.Keys(w.Wallets)), slices.Collect(maps.Keys(rebuilt))) {
+		switch got, want := w.Wallets[ref], rebuilt[ref]; {
+		case got.Available != want.Available || got.Pending != want.Pending:
+			w.t.Errorf("wallet %v has %d and %d pending, but its entries give %d and %d", ref, got.Available, got.Pending, want.Available, want.Pending)
+		case max(got.Available+got.Pending, -got.Available) > domain.MaxMinor:
+			w.t.Errorf("wallet %v is past the largest balance", ref)
+		}
+	}
+}
+
+func (w *World) checkTransfers() {
+	w.t.Helper()
+	type posting struct {
+		subject domain.ID
+		kind    domain.EntryKind
+	}
+	posted := map[posting]int64{}
+	for _, e := range w.Recorded.Entries {
+		if posted[posting{e.Subject, e.Kind}] != 0 {
+			w.t.Errorf("%s has a second %s", e.Subject, e.Kind)
+		}
+		posted[posting{e.Subject, e.Kind}] = e.Amount.Minor
+	}
+	for id, t := range w.Transfers {
+		of := func(kind domain.EntryKind) int64 { return posted[posting{id, kind}] }
+		total := t.Amount.Minor + t.FeeMinor
+		sound := of(domain.EntrySend) == total &&
+			of(domain.EntryRefund) == only(t.Status.Refunded(), total) &&
+			of(domain.EntryPayment)-of(domain.EntryReturn) == only(t.Status == domain.Paid, t.Amount.Minor) &&
+			of(domain.EntryFee)-of(domain.EntryFeeReturn) == only(t.Status == domain.Paid, t.FeeMinor) &&
+			of(domain.EntryReceipt) == only(t.Status == domain.Paid && t.Kind == domain.WalletTransfer, t.Amount.Minor)
+		if t.Kind == domain.Collection {
+			sound = of(domain.EntryReceipt)-of(domain.EntryReturn) == only(t.Status == domain.Paid, t.Amount.Minor)
+		}
+		if !sound {
+			w.t.Errorf("the entries of %s do not fit a %s that is %s", id, t.Kind, t.Status)
+		}
+	}
+}
+
+// checkHoldingAccounts finds, for each account that money passes through, the reason why it is there.
+func (w *World) checkHoldingAccounts() {
+	w.t.Helper()
+	type line struct {
+		account  domain.Account
+		currency domain.Currency
+	}
+	unexplained := map[line]int64{}
+	for _, e := range w.Recorded.Entries {
+		for _, account := range []domain.Account{domain.InFlightAccount, domain.CardHoldAccount, domain.SuspenseAccount} {
+			unexplained[line{account, e.Amount.Currency}] += e.Change(account)
+		}
+	}
+	for _, t := range w.Transfers {
+		unexplained[line{domain.InFlightAccount, t.Amount.Currency}] -= only(t.Kind != domain.Collection && !t.Status.Final(), t.Amount.Minor+t.FeeMinor)
+	}
+	for _, hold := range w.Holds {
+		unexplained[line{domain.CardHoldAccount, hold.Held.Currency}] -= hold.Held.Minor
+	}
+	for _, c := range w.Cases {
+		unexplained[line{domain.SuspenseAccount, c.Amount.Currency}] -= only(c.Kind == domain.UnmatchedMoney && c.Resolution.Action != domain.Assign, c.Amount.Minor)
+	}
+	for at, minor := range unexplained {
+		if minor != 0 {
+			w.t.Errorf("%s has %d %s that nothing explains", at.account, minor, at.currency)
+		}
+	}
+}
+
+func only(when bool, minor int64) int64 {
+	if when {
+		return minor
+	}
+	return 0
+}
