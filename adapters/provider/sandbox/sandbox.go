@@ -87,9 +87,9 @@ func (s *Provider) Send(ctx context.Context, p domain.Payout) (domain.PayoutRepo
 	return s.payouts.place(ctx, p, p.Destination[accountNumber])
 }
 
-// Lookup gives the final state of a payout that this sandbox remembers.
+// Lookup gives the final state of a payout.
 func (s *Provider) Lookup(ctx context.Context, p domain.Payout) (domain.PayoutReport, error) {
-	return s.payouts.find(p), provider.Wait(ctx, s.latency)
+	return s.payouts.find(p, p.Destination[accountNumber]), provider.Wait(ctx, s.latency)
 }
 
 // Charge does what the account number in the mandate's details asks for.
@@ -100,9 +100,9 @@ func (s *Provider) Charge(ctx context.Context, p domain.Payout) (domain.PayoutRe
 	return s.charges.place(ctx, p, p.Mandate.Details[accountNumber])
 }
 
-// LookupCharge gives the final state of a charge that this sandbox remembers.
+// LookupCharge gives the final state of a charge.
 func (s *Provider) LookupCharge(ctx context.Context, p domain.Payout) (domain.PayoutReport, error) {
-	return s.charges.find(p), provider.Wait(ctx, s.latency)
+	return s.charges.find(p, p.Mandate.Details[accountNumber]), provider.Wait(ctx, s.latency)
 }
 
 // AccountName gives one name for every account but [AccountUnknown].
@@ -124,21 +124,27 @@ type outcome struct {
 	amount domain.Money
 }
 
+func outcomeOf(p domain.Payout, account string) outcome {
+	final := outcome{state: domain.PayoutPaid, amount: p.Amount}
+	switch account {
+	case AccountFail:
+		final.state = domain.PayoutFailed
+	case AccountReturn:
+		final.state = domain.PayoutReturned
+	}
+	return final
+}
+
 func newBook() book {
 	outcomes, _ := lru.New[domain.ID, outcome](remembered) // It fails only for a size below one.
 	return book{outcomes: outcomes, made: new(atomic.Int64)}
 }
 
 func (b book) place(ctx context.Context, p domain.Payout, account string) (domain.PayoutReport, error) {
-	final := outcome{state: domain.PayoutPaid, amount: p.Amount}
-	switch account {
-	case AccountUnknown:
+	if account == AccountUnknown {
 		return domain.PayoutReport{State: domain.PayoutRefused, Reason: "nobody holds this account"}, nil
-	case AccountFail:
-		final.state = domain.PayoutFailed
-	case AccountReturn:
-		final.state = domain.PayoutReturned
 	}
+	final := outcomeOf(p, account)
 	if earlier, repeated, _ := b.outcomes.PeekOrAdd(p.Reference, final); repeated {
 		return earlier.report(p.Reference), nil
 	}
@@ -157,9 +163,13 @@ func (b book) place(ctx context.Context, p domain.Payout, account string) (domai
 	return final.report(p.Reference), nil
 }
 
-func (b book) find(p domain.Payout) domain.PayoutReport {
+func (b book) find(p domain.Payout, account string) domain.PayoutReport {
 	if final, ok := b.outcomes.Peek(p.Reference); ok {
 		return final.report(p.Reference)
+	}
+	// An accepted order is never sent again, so one that another process accepted must end here.
+	if account == AccountPayLater || account == AccountReturn {
+		return outcomeOf(p, account).report(p.Reference)
 	}
 	return domain.PayoutReport{State: domain.PayoutNotFound}
 }
