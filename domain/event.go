@@ -53,3 +53,12 @@ func (r Redeliver) Decide(d *Draft) (Event, error) {
 	d.enqueue(r.Event.Delivery())
 	return r.Event, nil
 }
+
+// AfterFailedDelivery says when an event is sent again: for about three days, ever less often.
+func (t Task) AfterFailedDelivery() (wait time.Duration, again bool) {
+	const maxTries = 100
+	if t.Tries >= maxTries {
+		return 0, false
+	}
+	return t.Backoff(time.Hour), true
+}

@@ -1,0 +1,41 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/sendonce/sendonce/domain"
+	"github.com/sendonce/sendonce/ports"
+)
+
+// Send debits a wallet once for its key, and leaves the payout in the outbox.
+func (s *Service) Send(ctx context.Context, from Origin, intent domain.SendIntent, render domain.Renderer[domain.Transfer]) (Answer, error) {
+	request := s.request(ctx, from)
+	send := domain.Send{SendIntent: intent, Policy: s.Policy, Routes: s.Routes}
+	if s.Screener != nil {
+		send.Verdict = domain.Unscreened
+	}
+	answer, err := once(ctx, s, request, send, render)
+	fresh, unprepared := errors.AsType[*domain.UnpreparedError](err)
+	if !unprepared {
+		return answer, err
+	}
+
+	// The key is new and no lock is held: now is the time for what takes I/O.
+	send.Payee, _ = fresh.Recipient.Destination.Wallet()
+	if s.Screener != nil {
+		if send.Verdict, err = s.screen(ctx, fresh.Screening); err != nil {
+			return Answer{}, fmt.Errorf("%w: screening: %w", ports.ErrUnavailable, err)
+		}
+	}
+	return once(ctx, s, request, send, render)
+}
+
+func (s *Service) screen(ctx context.Context, question domain.Screening) (domain.Verdict, error) {
+	verdict, err := s.Screener.Screen(ctx, question)
+	if err == nil && verdict != domain.Allow && verdict != domain.Hold && verdict != domain.Reject {
+		return "", fmt.Errorf("%q is no verdict", verdict)
+	}
+	return verdict, err
+}

@@ -1,0 +1,101 @@
+// Package app has the use cases and the workers. It gathers what a decision of the
+// domain needs from outside, and runs the decision in a unit of work.
+package app
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/sendonce/sendonce/domain"
+	"github.com/sendonce/sendonce/ports"
+)
+
+// Service is every use case that changes something.
+type Service struct {
+	UnitOfWork ports.UnitOfWork
+	Directory  ports.Directory
+	Monitor    ports.Monitor
+	Providers  map[domain.ProviderName]ports.Provider
+	// Screener is nil when sends are not screened.
+	Screener ports.Screener
+
+	Installation domain.ID
+	Policy       *domain.Policy
+	Routes       domain.Routes
+	Timing       domain.Timing
+	KeyRetention time.Duration
+}
+
+// Origin is who asks for a command, for whom, and under which key.
+type Origin struct {
+	Actor domain.Actor
+	// Customer is [domain.House] for a call that acts for none.
+	Customer domain.CustomerID
+	Key      domain.Key
+}
+
+// Answer is what became of a request with a key.
+type Answer struct {
+	Outcome domain.Outcome
+	// Response is set when the outcome is new or replayed.
+	Response domain.Response
+	// KeyID is also the id of the transfer that the key sent, if it sent one.
+	KeyID domain.ID
+}
+
+// Execute runs a command that needs nothing from outside, once for its key.
+func Execute[R any](ctx context.Context, s *Service, from Origin, command domain.KeyedCommand[R], render domain.Renderer[R]) (Answer, error) {
+	return once(ctx, s, s.request(ctx, from), command, render)
+}
+
+func (s *Service) request(ctx context.Context, from Origin) domain.Request {
+	return domain.Request{
+		Customer: from.Customer, Actor: from.Actor, Key: from.Key, KeyID: from.Key.Under(s.Installation, from.Customer),
+		Retention: s.KeyRetention, Trace: s.Monitor.Trace(ctx),
+	}
+}
+
+func once[R any](ctx context.Context, s *Service, request domain.Request, command domain.KeyedCommand[R], render domain.Renderer[R]) (Answer, error) {
+	if err := command.Validate(); err != nil {
+		return Answer{}, err
+	}
+	needs, decide := domain.Once(request, command, render)
+	decision, err := s.UnitOfWork.Do(ctx, needs, decide)
+	switch {
+	case errors.Is(err, ports.ErrBusy):
+		// Whoever holds the customer may be running this very key; there is no telling before it commits.
+		decision.Outcome = domain.OutcomeInProgress
+	case err != nil:
+		return Answer{}, err
+	}
+	s.Monitor.Answered(needs.Claim.Operation, decision.Outcome)
+	return Answer{Outcome: decision.Outcome, Response: decision.Response, KeyID: request.KeyID}, nil
+}
+
+// run is for a command that is safe to repeat, and so has no key.
+func run[R any](ctx context.Context, s *Service, actor domain.Actor, customer domain.CustomerID, command domain.Command[R]) (R, error) {
+	needs, decide := domain.Plan(domain.Request{Customer: customer, Actor: actor}, command)
+	decision, err := s.UnitOfWork.Do(ctx, needs, decide)
+	result, _ := decision.Result.(R)
+	return result, err
+}
+
+// UpdateCustomer changes a customer's standing.
+func (s *Service) UpdateCustomer(ctx context.Context, from Origin, update domain.UpdateCustomer) (domain.Customer, error) {
+	return run(ctx, s, from.Actor, from.Customer, update)
+}
+
+// capability returns the provider as a T, if it is one.
+func capability[T any](s *Service, name domain.ProviderName) (T, bool) {
+	able, ok := s.Providers[name].(T)
+	return able, ok
+}
+
+// unlessMissing is for look-ups where finding nothing is an answer.
+func unlessMissing(err error) error {
+	if errors.As(err, new(domain.NotFoundError)) {
+		return nil
+	}
+	return err
+}
