@@ -16,10 +16,11 @@ import (
 	"github.com/sendonce/sendonce/ports"
 )
 
+const naira domain.Currency = "NGN"
+
 const (
-	naira            domain.Currency = "NGN"
-	defaultBaseURL                   = "https://api.paystack.co"
-	cachedRecipients                 = 50_000
+	defaultBaseURL   = "https://api.paystack.co"
+	cachedRecipients = 50_000
 	// Paystack allows 600 calls a minute with a live key, and 100 with a test key.
 	liveCallsPerSecond = 8
 	testCallsPerSecond = 1.5

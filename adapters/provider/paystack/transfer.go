@@ -43,7 +43,7 @@ func (ps *Provider) Send(ctx context.Context, p domain.Payout) (domain.PayoutRep
 		case no.badAccount():
 			return ps.refuse(ctx, transfers, p.Reference, no), nil
 		case err != nil:
-			return provider.Deferred("creating the recipient: "+err.Error(), no.retryAfter), nil
+			return provider.Deferred("creating the recipient: "+err.Error(), no.retryAfter), nil //nolint:nilerr // No transfer was asked for, so the outcome is known.
 		}
 	}
 	placed, err := post[record](ctx, ps, transfers.placePath, transferOrder{
