@@ -1,0 +1,155 @@
+// Package http serves the API that openapi.yaml describes, and sends its events to the team's backend.
+package http
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/gin-gonic/gin"
+	"go.uber.org/zap"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/sendonce/sendonce/app"
+	"github.com/sendonce/sendonce/domain"
+	"github.com/sendonce/sendonce/ports"
+)
+
+// API is what the routes need.
+type API struct {
+	Service       *app.Service
+	Authenticator *app.Authenticator
+	Reader        ports.Reader
+	Overview      ports.Overview
+	Feed          ports.EventFeed
+	// Ready reports whether a write could commit now.
+	Ready func(context.Context) error
+	// Console serves everything under /console, if it is set.
+	Console http.Handler
+	// TrustedProxies are the addresses or ranges whose X-Forwarded-For is believed, for the log.
+	TrustedProxies []string
+	Log            *zap.Logger
+
+	largeBodies *semaphore.Weighted
+}
+
+// route is one call of the API, and who may make it.
+type route struct {
+	method, path string
+	access       access
+	handle       func(*call) error
+}
+
+func (a *API) routes() []route {
+	const get, post, patch = http.MethodGet, http.MethodPost, http.MethodPatch
+	var (
+		readOwn    = access{scope: domain.ScopeRead, tokens: true, customer: required}
+		readAny    = access{scope: domain.ScopeRead, tokens: true, customer: optional}
+		readAll    = access{scope: domain.ScopeRead}
+		writeOwn   = access{scope: domain.ScopeWrite, tokens: true, customer: required}
+		writeFor   = access{scope: domain.ScopeWrite, customer: required}
+		writeHouse = access{scope: domain.ScopeWrite}
+		operate    = access{scope: domain.ScopeOperate}
+	)
+	return []route{
+		{post, "/v1/customers", writeHouse, a.createCustomer},
+		{get, "/v1/customers/:id", readAny, a.getCustomer},
+		{patch, "/v1/customers/:id", writeHouse, a.updateCustomer},
+		{get, "/v1/customers/:id/history", readAll, a.customerHistory},
+
+		{post, "/v1/recipients", writeOwn, a.addRecipient},
+		{get, "/v1/recipients", readOwn, a.listRecipients},
+		{get, "/v1/recipients/:id", readOwn, a.getRecipient},
+		{post, "/v1/name-enquiries", writeOwn, a.resolveName},
+
+		{post, "/v1/deposits", writeFor, a.deposit},
+		{get, "/v1/balances", readOwn, a.balances},
+		{get, "/v1/entries", readOwn, a.statement},
+
+		{post, "/v1/transfers", writeOwn, a.send},
+		{post, "/v1/transfers/abandon", writeOwn, a.abandon},
+		{get, "/v1/transfers", readAny, a.listTransfers},
+		{get, "/v1/transfers/:id", readAny, a.getTransfer},
+		{get, "/v1/transfers/:id/timeline", readAny, a.timeline},
+		{post, "/v1/transfers/:id/cancel", writeOwn, a.cancel},
+		{post, "/v1/transfers/:id/release", operate, a.reviewHeld(true)},
+		{post, "/v1/transfers/:id/reject", operate, a.reviewHeld(false)},
+
+		{post, "/v1/instruments", writeFor, a.addInstrument},
+		{get, "/v1/instruments", readOwn, a.listInstruments},
+		{get, "/v1/instruments/:id", readAny, a.getInstrument},
+		{post, "/v1/instruments/:id/close", writeFor, a.closeInstrument},
+		{post, "/v1/instruments/:id/sync", writeFor, a.findArrivals},
+		{post, "/v1/collections", writeFor, a.collect},
+		{get, "/v1/collections", readOwn, a.listCollections},
+		{get, "/v1/collections/:id", readAny, a.getCollection},
+
+		{get, "/v1/events", readAll, a.listEvents},
+		{post, "/v1/events/:id/redeliver", operate, a.redeliver},
+
+		{get, "/v1/cases", operate, a.listCases},
+		{get, "/v1/cases/:id", operate, a.getCase},
+		{post, "/v1/cases/:id/resolve", operate, a.resolveCase},
+		{get, "/v1/providers", readAll, a.listProviders},
+		{post, "/v1/providers/:id/pause", operate, a.pause(true)},
+		{post, "/v1/providers/:id/resume", operate, a.pause(false)},
+		{post, "/v1/providers/:id/adjustments", operate, a.adjust},
+		{get, "/v1/trial-balance", readAll, a.trialBalance},
+
+		{post, "/webhooks/:id", public, a.webhook},
+		{get, "/healthz", public, a.alive},
+		{get, "/readyz", public, a.ready},
+	}
+}
+
+// Handler builds the router.
+func (a *API) Handler() (http.Handler, error) {
+	a.largeBodies = semaphore.NewWeighted(largeBodyBudget)
+	gin.SetMode(gin.ReleaseMode)
+	router := gin.New()
+	// Ids may hold a slash or a plus, so call.name decodes them and Gin does not.
+	router.UseEscapedPath, router.UnescapePathValues = true, false
+	router.RedirectTrailingSlash, router.HandleMethodNotAllowed = false, true
+	if err := router.SetTrustedProxies(a.TrustedProxies); err != nil {
+		return nil, fmt.Errorf("trusted proxies: %w", err)
+	}
+	for _, r := range a.routes() {
+		router.Handle(r.method, r.path, a.serve(r))
+	}
+	if a.Console != nil {
+		console := a.serve(route{access: public, handle: func(c *call) error {
+			a.Console.ServeHTTP(c.gin.Writer, c.gin.Request)
+			return nil
+		}})
+		router.Any("/console", console)
+		router.Any("/console/*page", console)
+	}
+	router.NoRoute(a.serve(route{access: public, handle: func(*call) error { return errNoRoute }}))
+	router.NoMethod(a.serve(route{access: public, handle: func(*call) error { return errNoMethod }}))
+	return router, nil
+}
+
+// NewServer returns a server that no slow or silent client can hold for long.
+func NewServer(handler http.Handler, log *zap.Logger) *http.Server {
+	return &http.Server{
+		Handler:           handler,
+		ReadHeaderTimeout: 5 * time.Second,
+		ReadTimeout:       10 * time.Second,
+		WriteTimeout:      writeTimeout,
+		IdleTimeout:       75 * time.Second,
+		MaxHeaderBytes:    16 << 10,
+		ErrorLog:          zap.NewStdLog(log),
+	}
+}
+
+const writeTimeout = time.Minute
+
+func (a *API) alive(c *call) error { return c.ok(map[string]string{"status": "ok"}) }
+
+func (a *API) ready(c *call) error {
+	if err := a.Ready(c.ctx); err != nil {
+		return err
+	}
+	return a.alive(c)
+}

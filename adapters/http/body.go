@@ -1,0 +1,102 @@
+package http
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"net/http"
+	"reflect"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/sendonce/sendonce/domain"
+	"github.com/sendonce/sendonce/ports"
+)
+
+const (
+	maxBody        = 64 << 10
+	maxWebhookBody = 256 << 10
+	// Bodies over smallBody share one budget, so a crowd of them can neither
+	// exhaust memory nor get an ordinary request refused.
+	smallBody       = 4 << 10
+	largeBodyBudget = 32 << 20
+)
+
+// read returns the request's body exactly as it came.
+func (a *API) read(c *call, limit int64) ([]byte, error) {
+	request := c.gin.Request
+	if request.ContentLength > limit {
+		return nil, tooLarge(limit)
+	}
+	body := http.MaxBytesReader(c.gin.Writer, request.Body, limit)
+	head, err := io.ReadAll(io.LimitReader(body, smallBody))
+	if err == nil && len(head) == smallBody {
+		if !a.largeBodies.TryAcquire(limit) {
+			return nil, ports.ErrOverloaded
+		}
+		c.reserved = limit
+		var rest []byte
+		rest, err = io.ReadAll(body)
+		head = append(head, rest...)
+	}
+	switch {
+	case errors.As(err, new(*http.MaxBytesError)):
+		return nil, tooLarge(limit)
+	case err != nil:
+		return nil, domain.Invalid("body", "did not arrive whole and in time")
+	}
+	return head, nil
+}
+
+// decode reads a JSON body strictly: a member that is unknown, repeated or in the wrong case is an error.
+func (a *API) decode(c *call, into any) error {
+	body, err := a.read(c, maxBody)
+	_, bodiless := into.(*noBody)
+	if err != nil || (bodiless && len(body) == 0) {
+		return err
+	}
+	if declared := c.gin.GetHeader("Content-Type"); declared != jsonType {
+		if media, _, _ := mime.ParseMediaType(declared); media != jsonType {
+			return errNotJSON
+		}
+	}
+	if err := json.Unmarshal(body, into, json.RejectUnknownMembers(true)); err != nil {
+		return explain(err)
+	}
+	return nil
+}
+
+// noBody is the body of a call that takes none: empty, or {}.
+type noBody struct{}
+
+// explain names the member at fault. It never quotes a value, which could be an account number.
+func explain(err error) error {
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		if errors.Is(err, jsontext.ErrDuplicateName) {
+			return domain.Invalid(member(syntax.JSONPointer), "appears more than once")
+		}
+		return domain.Invalid(member(syntax.JSONPointer), fmt.Sprintf("is not valid JSON at byte %d: %.80v", syntax.ByteOffset, syntax.Err))
+	}
+	semantic, ok := errors.AsType[*json.SemanticError](err)
+	switch {
+	case !ok:
+		return domain.Invalid("body", "must be one JSON object")
+	case errors.Is(err, json.ErrUnknownName):
+		return domain.Invalid(member(semantic.JSONPointer), "is not a member of this request; names are case-sensitive")
+	}
+	expected := map[reflect.Kind]string{
+		reflect.Int64:  "an integer from 1 to 9007199254740991, with no point, exponent or quotes",
+		reflect.String: "a string",
+		reflect.Bool:   "true or false",
+	}
+	return domain.Invalid(member(semantic.JSONPointer), "must be "+cmp.Or(expected[semantic.GoType.Kind()], "a JSON object"))
+}
+
+func member(pointer jsontext.Pointer) string {
+	path := strings.ReplaceAll(strings.TrimPrefix(string(pointer), "/"), "/", ".")
+	return fmt.Sprintf("%.100s", cmp.Or(path, "body"))
+}

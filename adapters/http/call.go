@@ -1,0 +1,115 @@
+package http
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"net/url"
+	"runtime/debug"
+	"strconv"
+	"time"
+
+	"github.com/gin-gonic/gin"
+	"go.uber.org/zap"
+
+	"github.com/sendonce/sendonce/app"
+	"github.com/sendonce/sendonce/domain"
+)
+
+// call is one request. Gin reuses its context, so nothing that outlives the handler may hold this.
+type call struct {
+	app.Origin
+	gin    *gin.Context
+	ctx    context.Context
+	caller domain.Caller
+	// reserved is this call's share of the budget for large bodies.
+	reserved int64
+}
+
+// serve wraps a route in what every request gets: an id, the access check, one way to fail, and a log line.
+func (a *API) serve(r route) gin.HandlerFunc {
+	return func(g *gin.Context) {
+		began := time.Now()
+		id := g.GetHeader("X-Request-Id")
+		if domain.ValidateName("", id) != nil {
+			id = strconv.FormatUint(rand.Uint64(), 36) //nolint:gosec // It only has to be easy to search for.
+		}
+		g.Writer.Header()["X-Request-Id"] = []string{id}
+
+		c := &call{gin: g, ctx: g.Request.Context()}
+		err := a.handle(r, c)
+		if c.reserved > 0 {
+			a.largeBodies.Release(c.reserved)
+		}
+		cutShort := err != nil && g.Writer.Written()
+		if err != nil && !cutShort {
+			c.fail(err)
+		}
+
+		// The route, never the URL: a webhook's URL can hold a secret.
+		level, cause := zap.InfoLevel, zap.Skip()
+		if cutShort || g.Writer.Status() >= http.StatusInternalServerError {
+			level, cause = zap.ErrorLevel, zap.Error(err)
+		}
+		a.Log.Log(level, "request", zap.String("id", id), zap.String("method", g.Request.Method), zap.String("route", g.FullPath()),
+			zap.Int("status", g.Writer.Status()), zap.Int64("micros", time.Since(began).Microseconds()),
+			zap.String("actor", string(c.Actor)), zap.String("customer", string(c.Customer)), zap.String("from", a.clientAddress(g)), cause)
+		if cutShort {
+			// A broken connection is the only way left to say that the body is not whole.
+			panic(http.ErrAbortHandler)
+		}
+	}
+}
+
+func (a *API) clientAddress(g *gin.Context) string {
+	if len(a.TrustedProxies) == 0 {
+		return g.RemoteIP()
+	}
+	return g.ClientIP()
+}
+
+func (a *API) handle(r route, c *call) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	if r.access != public {
+		if err := a.authorize(c, r.access); err != nil {
+			return err
+		}
+		if r.method == http.MethodPost {
+			if c.Key, err = idempotencyKey(c.gin.Request.Header); err != nil {
+				return err
+			}
+		}
+	}
+	return r.handle(c)
+}
+
+func idempotencyKey(header http.Header) (domain.Key, error) {
+	values := header["Idempotency-Key"]
+	if len(values) != 1 {
+		return "", domain.ErrBadKey
+	}
+	return domain.ParseKey(values[0])
+}
+
+// name is the path's id, where callers choose those. One that could not exist reads as "", which none has.
+func (c *call) name() string {
+	name, err := url.PathUnescape(c.gin.Param("id"))
+	if errors.Join(err, domain.ValidateName("id", name)) != nil {
+		return ""
+	}
+	return name
+}
+
+// id is the path's UUID. A malformed one reads as zero, which nothing has.
+func (c *call) id() domain.ID {
+	if id, ok := domain.ParseID(c.name()); ok {
+		return id
+	}
+	return domain.ID{}
+}

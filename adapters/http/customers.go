@@ -1,0 +1,82 @@
+package http
+
+import (
+	"cmp"
+	"net/http"
+	"time"
+
+	"github.com/sendonce/sendonce/app"
+	"github.com/sendonce/sendonce/domain"
+	"github.com/sendonce/sendonce/ports"
+)
+
+type customerView struct {
+	ID        domain.CustomerID `json:"id"`
+	KYCStatus domain.KYCStatus  `json:"kycStatus"`
+	Tier      domain.Tier       `json:"tier"`
+	Frozen    bool              `json:"frozen"`
+	CreatedAt time.Time         `json:"createdAt"`
+}
+
+func viewCustomer(c domain.Customer) customerView {
+	return customerView{ID: c.ID, KYCStatus: c.KYC, Tier: c.Tier, Frozen: c.Frozen, CreatedAt: c.CreatedAt.UTC()}
+}
+
+func (a *API) createCustomer(c *call) error {
+	var body struct {
+		ID        domain.CustomerID `json:"id"`
+		KYCStatus *domain.KYCStatus `json:"kycStatus"`
+		Tier      *domain.Tier      `json:"tier"`
+	}
+	if err := a.decode(c, &body); err != nil {
+		return err
+	}
+	create := domain.CreateCustomer{ID: body.ID, KYC: *cmp.Or(body.KYCStatus, new(domain.Unverified)), Tier: *cmp.Or(body.Tier, new(domain.DefaultTier))}
+	return c.answer(app.Execute(c.ctx, a.Service, c.Origin, create, as(http.StatusCreated, viewCustomer)))
+}
+
+// customer is the one that the path names.
+func (a *API) customer(c *call) (domain.Customer, error) {
+	id := domain.CustomerID(c.name())
+	if !c.sees(id) {
+		return domain.Customer{}, domain.ErrNoCustomer
+	}
+	return a.Reader.Customer(c.ctx, id)
+}
+
+func (a *API) getCustomer(c *call) error {
+	customer, err := a.customer(c)
+	if err != nil {
+		return err
+	}
+	return c.ok(viewCustomer(customer))
+}
+
+func (a *API) updateCustomer(c *call) error {
+	var body struct {
+		KYC    *domain.KYCStatus `json:"kycStatus"`
+		Tier   *domain.Tier      `json:"tier"`
+		Frozen *bool             `json:"frozen"`
+	}
+	if err := a.decode(c, &body); err != nil {
+		return err
+	}
+	if c.Customer = domain.CustomerID(c.name()); c.Customer == domain.House {
+		return domain.ErrNoCustomer
+	}
+	customer, err := a.Service.UpdateCustomer(c.ctx, c.Origin, domain.UpdateCustomer(body))
+	if err != nil {
+		return err
+	}
+	return c.ok(viewCustomer(customer))
+}
+
+func (a *API) customerHistory(c *call) error {
+	customer, err := a.customer(c)
+	if err != nil {
+		return err
+	}
+	return list(a, c, c.query(), viewNote, func(page ports.PageRequest) (ports.Page[domain.Note], error) {
+		return a.Reader.Notes(c.ctx, customer.ID.AuditID(), page)
+	})
+}
