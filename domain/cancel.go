@@ -22,7 +22,7 @@ func (c Cancel) Decide(d *Draft) (Transfer, error) {
 	switch {
 	case err != nil || t.Kind == Collection:
 		return Transfer{}, ErrNoTransfer
-	case t.Status != Pending && t.Status != Held:
+	case !t.unsent():
 		return Transfer{}, Refuse(NotCancellable, "the transfer is "+string(t.Status))
 	}
 	d.undo(&t, Cancelled)

@@ -44,9 +44,13 @@ func (c Collect) Decide(d *Draft) (Transfer, error) {
 // Recall binds the key to the collection for good.
 func (c Collect) Recall(d *Draft) Transfer { return d.Transfers[c.id(d.Request)] }
 
+func (d *Draft) mandateClosed(t Transfer) bool {
+	return t.Kind == Collection && d.payout(t).Mandate.usableAs(Mandate) != nil
+}
+
 // stopCollection ends a collection that must no longer be charged, and reports whether it did.
 func (d *Draft) stopCollection(t *Transfer) bool {
-	if t.Kind != Collection || t.Status != Pending || d.payout(*t).Mandate.usableAs(Mandate) == nil {
+	if t.Status != Pending || !d.mandateClosed(*t) {
 		return false
 	}
 	d.undo(t, Cancelled)

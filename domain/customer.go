@@ -144,6 +144,8 @@ func (d *Draft) pendingTransfers() []Transfer {
 			pending = append(pending, t)
 		}
 	}
-	slices.SortFunc(pending, func(a, b Transfer) int { return a.CreatedAt.Compare(b.CreatedAt) })
-	return pending
+	slices.SortFunc(pending, func(a, b Transfer) int {
+		return cmp.Or(a.CreatedAt.Compare(b.CreatedAt), slices.Compare(a.ID[:], b.ID[:]))
+	})
+	return pending[:min(len(pending), MaxHeldAtOnce)]
 }

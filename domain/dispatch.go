@@ -91,6 +91,10 @@ func (p Dispatch) next(d *Draft, t *Transfer) Step {
 	if current && p.Answered.Kind == LookupCall && p.Report.State == PayoutNotFound {
 		switch t.afterNotFound(p.Terms, p.Answered.At, d.Now.Add(p.Timing.Lease())) {
 		case resendNow:
+			if d.mandateClosed(*t) {
+				d.flagUnknown(t, "a charge went unanswered and is not found; its mandate has closed since, so it is not made again")
+				break
+			}
 			return p.call(d, t, SendCall)
 		case resendNever:
 			d.flagUnknown(t, "a send went unanswered and is not found; this provider makes no promise that sending again is safe")

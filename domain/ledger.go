@@ -117,6 +117,12 @@ func (w Wallet) canReceive(minor int64) error {
 	return nil
 }
 
+// takes reports whether the balance stays within the ceiling after an entry, as a credit or as a debt.
+func (w Wallet) takes(e Entry) bool {
+	w = w.after(e)
+	return w.canReceive(0) == nil && w.Available >= -MaxMinor
+}
+
 // wallet reads through the draft's own changes. A wallet that does not exist yet is empty.
 func (d *Draft) wallet(customer CustomerID, currency Currency) Wallet {
 	ref := WalletRef{Customer: customer, Currency: currency}
@@ -160,7 +166,7 @@ func (d *Draft) post(e Entry) Entry {
 // wallet can take goes to suspense, with a review case.
 func (d *Draft) book(e Entry, provider ProviderName) Entry {
 	homeless := e.Customer == House
-	if !homeless && d.wallet(e.Customer, e.Amount.Currency).after(e).canReceive(0) == nil {
+	if !homeless && d.wallet(e.Customer, e.Amount.Currency).takes(e) {
 		return d.post(e)
 	}
 	owed := Money{Minor: e.Change(WalletAccount), Currency: e.Amount.Currency}

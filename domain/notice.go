@@ -36,7 +36,7 @@ func (Hear) Identity() (Operation, Fingerprint) { return "notice", fingerprint()
 func (h Hear) Needs(r Request) Needs {
 	switch fact := h.Notice.Fact.(type) {
 	case PayoutFact:
-		return Needs{Transfer: h.Subject}
+		return Needs{Transfer: h.Subject, Booking: reclaimID(h.Subject)}
 	case Arrival:
 		return Arrive{Provider: h.Provider, Arrival: fact}.Needs(r)
 	case InstrumentReport:
@@ -82,6 +82,9 @@ func (h Hear) payout(d *Draft, fact PayoutFact) Status {
 		}
 		d.openCase(unmatched, string(h.Provider), h.Notice.ID)
 		return t.Status
+	}
+	if fact.Report.State == PayoutReturned && d.reclaimed(t) {
+		d.openCaseOn(t, Contradiction, "the payout came back after its refund was reclaimed, so the customer is owed the amount again", "reclaimed")
 	}
 	d.applyReport(&t, fact.Report)
 	d.save(t)

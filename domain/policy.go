@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // AnyCurrency stands for every currency that is not named, in routes and in a tier's limits.
@@ -133,7 +135,7 @@ type BlockList struct {
 }
 
 // NewBlockList blocks recipients by name, or by any member of their destination.
-// Letter case, spaces and punctuation make no difference.
+// Letter case, accents, spaces and punctuation make no difference.
 func NewBlockList(names, destinations []string) BlockList {
 	set := func(texts []string) map[string]bool {
 		folded := make(map[string]bool, len(texts))
@@ -158,11 +160,12 @@ func (b BlockList) Blocks(r Recipient) bool {
 	return len(b.names) > 0 && b.names[fold(r.Name)]
 }
 
+// fold decomposes first, so that an accent is dropped however it was typed.
 func fold(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
 			return unicode.ToLower(r)
 		}
 		return -1
-	}, text)
+	}, norm.NFKD.String(text))
 }

@@ -16,6 +16,9 @@ func (d *Draft) applyReport(t *Transfer, r PayoutReport) {
 	switch {
 	case !r.Amount.IsZero() && r.Amount != t.Amount:
 		d.openCaseOn(*t, AmountDiffers, storable("the provider reports "+r.Amount.String()+" as "+string(r.State)), r.Amount.String())
+		if t.unsent() && (r.State == PayoutAccepted || r.State == PayoutPaid) {
+			d.submit(t)
+		}
 	case contradicts(r.State, t.Status):
 		d.openCaseOn(*t, Contradiction, "the provider reports "+string(r.State)+", but the transfer is "+string(t.Status), string(r.State))
 	case r.State == PayoutReturned && !t.Status.Refunded():
@@ -26,8 +29,17 @@ func (d *Draft) applyReport(t *Transfer, r PayoutReport) {
 	case r.State == PayoutFailed:
 		d.undo(t, Failed)
 	default:
-		d.become(t, Submitted)
+		d.submit(t)
 	}
+}
+
+// submit records that the provider has the transfer. After a restore, that can be news
+// of one that we hold as unsent, and a held transfer has no task left to poll it.
+func (d *Draft) submit(t *Transfer) {
+	if t.Status == Held {
+		d.enqueue(t.task(d.Now))
+	}
+	d.become(t, Submitted)
 }
 
 func contradicts(report PayoutState, status Status) bool {

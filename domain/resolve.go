@@ -97,15 +97,17 @@ func (r Resolve) Identity() (Operation, Fingerprint) {
 func (r Resolve) Needs(Request) Needs {
 	t := r.Transfer
 	needs := payoutNeeds(t.Customer, t.ID, t.Kind, t.Recipient)
-	needs.Customers, needs.Case, needs.Booking = []CustomerID{t.Customer, r.Assignee}, r.Case.ID, reclaimID(t)
+	needs.Customers, needs.Case, needs.Booking = []CustomerID{t.Customer, r.Assignee}, r.Case.ID, reclaimID(t.ID)
 	return needs
 }
 
 // Decide implements [Command].
 func (r Resolve) Decide(d *Draft) (Case, error) {
-	c := d.Cases[r.Case.ID]
+	c, known := d.Cases[r.Case.ID]
 	t := d.Transfers[c.Transfer]
 	switch {
+	case !known:
+		return Case{}, ErrNoCase
 	case !c.Open():
 		return Case{}, Refuse(CaseClosed, "the case is already resolved")
 	case !slices.Contains(c.Actions(t), r.Action):
@@ -148,6 +150,8 @@ func (r Resolve) refund(d *Draft, t *Transfer) error {
 	switch unpaid := state == PayoutFailed || state == PayoutReturned; {
 	case !unpaid && (state != PayoutNotFound || t.Status == Paid):
 		return Refuse(NotRefundable, "the provider's look-up says "+r.Evidence.Report.summary())
+	case !unpaid && t.Status == Submitted:
+		return Refuse(NotRefundable, "the provider accepted this transfer, so only its word that it failed or came back refunds it")
 	case !unpaid && t.sendMayLand(r.Evidence.Terms, r.Evidence.At):
 		return Refuse(NotRefundable, "a send may still reach the provider; pause the provider, wait, and try again")
 	case t.Status == Paid:
@@ -158,33 +162,42 @@ func (r Resolve) refund(d *Draft, t *Transfer) error {
 	return nil
 }
 
-func reclaimID(t Transfer) ID { return t.ID.Derive("reclaim") }
+func reclaimID(transfer ID) ID { return transfer.Derive("reclaim") }
+
+func (d *Draft) reclaimed(t Transfer) bool {
+	_, booked := d.Bookings[reclaimID(t.ID)]
+	return booked
+}
 
 // reclaim leaves the status alone, since a final one never reopens, and waives the fee.
 func (r Resolve) reclaim(d *Draft, t Transfer) error {
-	switch _, reclaimed := d.Bookings[reclaimID(t)]; {
-	case reclaimed:
+	switch {
+	case d.reclaimed(t):
 		return Refuse(ActionNotAllowed, "the refund was already reclaimed")
 	case r.Evidence.Report.State != PayoutPaid:
 		return Refuse(ActionNotAllowed, "the provider's look-up says "+r.Evidence.Report.summary())
 	}
 	entry := t.entry(EntryReclaim, WalletAccount, t.Provider.Account(), t.Amount.Minor)
-	entry.Subject, entry.Reference = reclaimID(t), t.ID.String()
-	d.announce(d.post(entry))
-	return nil
+	entry.Subject, entry.Reference = reclaimID(t.ID), t.ID.String()
+	return d.correct(entry)
 }
 
 func (r Resolve) assign(d *Draft, c Case) error {
 	if _, known := d.Customers[r.Assignee]; !known {
 		return ErrNoCustomer
 	}
-	if err := d.wallet(r.Assignee, c.Amount.Currency).canReceive(c.Amount.Minor); err != nil {
-		return err
-	}
 	entry := Entry{Customer: r.Assignee, Subject: c.ID, Kind: EntryAssignment, Debit: SuspenseAccount, Credit: WalletAccount, Amount: c.Amount}
 	if c.Amount.Minor < 0 {
 		entry.Debit, entry.Credit, entry.Amount.Minor = WalletAccount, SuspenseAccount, -c.Amount.Minor
 	}
-	d.announce(d.post(entry))
+	return d.correct(entry)
+}
+
+// correct posts an operator's entry, which unlike a provider's can be refused.
+func (d *Draft) correct(e Entry) error {
+	if !d.wallet(e.Customer, e.Amount.Currency).takes(e) {
+		return Refuse(LimitExceeded, "the wallet would pass the largest balance")
+	}
+	d.announce(d.post(e))
 	return nil
 }

@@ -72,6 +72,9 @@ type Transfer struct {
 
 func (t Transfer) total() int64 { return t.Amount.Minor + t.FeeMinor }
 
+// unsent reports whether, for all we know, no provider can be acting on the transfer.
+func (t Transfer) unsent() bool { return t.Status == Pending || t.Status == Held }
+
 func (t Transfer) entry(kind EntryKind, debit, credit Account, minor int64) Entry {
 	return Entry{
 		Customer: t.Customer, Subject: t.ID, Kind: kind, Debit: debit, Credit: credit,
@@ -122,10 +125,14 @@ func (d *Draft) start(t *Transfer, due time.Time) {
 		return
 	}
 	d.become(t, Pending)
-	d.enqueue(Task{
+	d.enqueue(t.task(due))
+}
+
+func (t Transfer) task(due time.Time) Task {
+	return Task{
 		Queue: Queue(t.Provider), Kind: TaskKind(t.Kind), Due: due,
 		Customer: t.Customer, Subject: t.ID, Ref: string(t.Recipient),
-	})
+	}
 }
 
 // pay books a transfer as done.

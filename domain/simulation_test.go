@@ -1,0 +1,210 @@
+package domain_test
+
+import (
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/sendonce/sendonce/domain"
+)
+
+// simulation pits workers, a customer and an operator against a provider that
+// keeps its declared terms and nothing more.
+type simulation struct {
+	*fixture
+	*rand.Rand
+	terms    domain.ProviderTerms
+	transfer domain.Transfer
+
+	// history is every state of the provider's payout, and empty while it has none.
+	history   []domain.PayoutState
+	madeAt    time.Time
+	visibleAt time.Time
+	// unbounded says that the provider's look-ups may lag for as long as they like.
+	unbounded bool
+
+	// Calls are committed and not yet made; answers may be recorded at any time, and again.
+	calls   []*domain.Call
+	answers []answer
+	// droppedTasks is how many tasks had been queued when a worker last dropped its own.
+	droppedTasks int
+	evidence     *domain.Evidence
+}
+
+type answer struct {
+	call  *domain.Call
+	state domain.PayoutState
+}
+
+func oneOf[V any](r *rand.Rand, choices ...V) V { return choices[r.IntN(len(choices))] }
+
+func TestAPayoutIsNeverMadeTwiceNorRefundedOnceMade(t *testing.T) {
+	for name, terms := range map[string]domain.ProviderTerms{
+		"deduplicates": deduplicates, "forgets": forgets, "lags": lags, "promises nothing": {},
+		"forgets and lags": {DedupWindow: 40 * time.Second, LookupDelay: time.Minute},
+	} {
+		t.Run(name, rapid.MakeCheck(func(t *rapid.T) {
+			// Even draws reach the rare races far more often than rapid's, which favour small values.
+			random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), rapid.Uint64().Draw(t, "stream")))
+			for range 3 {
+				simulate(t, random, terms)
+			}
+		}))
+	}
+}
+
+func simulate(t tester, random *rand.Rand, terms domain.ProviderTerms) {
+	s := &simulation{fixture: newFixture(t), Rand: random, terms: terms, unbounded: terms.LookupDelay == 0 && random.IntN(2) == 0}
+	if s.IntN(5) == 0 {
+		s.transfer = succeeded(t, try(s.fixture, "alice", domain.Collect{Mandate: s.link(domain.Mandate).ID, Amount: usd(100)}))
+	} else {
+		s.transfer = s.send(100)
+	}
+	// An operator can act only on a case.
+	s.report(s.transfer, domain.PayoutReport{Concern: "look at this"})
+	for range 60 {
+		oneOf(s.Rand, s.begin, s.begin, s.call, s.call, s.call, s.record, s.record, s.record, s.wait, s.wait, s.interfere, s.progress)()
+		s.check()
+	}
+	s.heal()
+}
+
+func (s *simulation) status() domain.Status { return s.Transfer(s.transfer.ID).Status }
+
+func (s *simulation) truth() domain.PayoutState {
+	if len(s.history) == 0 {
+		return notFound
+	}
+	return s.history[len(s.history)-1]
+}
+
+func (s *simulation) visible() domain.PayoutState {
+	if s.Now.Before(s.visibleAt) {
+		return notFound
+	}
+	return s.truth()
+}
+
+func (s *simulation) begin() {
+	s.follow(s.dispatch(s.transfer, s.terms, nil, domain.PayoutReport{}))
+}
+
+func (s *simulation) follow(step domain.Step) {
+	switch {
+	case step == domain.Step{}:
+		s.droppedTasks = len(s.Recorded.Tasks)
+	case step.Call != nil && s.IntN(10) > 0: // Otherwise the worker crashes.
+		s.calls = append(s.calls, step.Call)
+	}
+}
+
+func (s *simulation) call() {
+	if len(s.calls) == 0 {
+		return
+	}
+	call, state := s.calls[0], s.visible()
+	s.calls = s.calls[1:]
+	if call.Kind == send {
+		state = s.receive(call.At.Add(timing.CallTimeout))
+	}
+	s.answers = append(s.answers, answer{call: call, state: oneOf(s.Rand, state, state, state, unknown)})
+}
+
+// receive is the provider's side of a send, which no worker makes after its deadline.
+func (s *simulation) receive(deadline time.Time) domain.PayoutState {
+	fate := oneOf(s.Rand, accepted, accepted, paid, paid, unknown, unknown, deferred, unfunded, refused)
+	switch {
+	case !s.Now.Before(deadline):
+		return deferred
+	case fate != accepted && fate != paid:
+		return fate
+	case len(s.history) > 0 && s.Now.Sub(s.madeAt) < s.terms.DedupWindow:
+		return oneOf(s.Rand, s.truth(), unknown)
+	case len(s.history) > 0:
+		s.t.Fatalf("paid twice")
+	}
+	s.history, s.madeAt = []domain.PayoutState{fate}, s.Now
+	s.visibleAt = oneOf(s.Rand, s.Now, deadline.Add(s.terms.LookupDelay), deadline.Add(s.terms.LookupDelay))
+	if s.unbounded {
+		s.visibleAt = s.Now.Add(day)
+	}
+	return oneOf(s.Rand, fate, unknown)
+}
+
+func (s *simulation) record() {
+	if len(s.answers) > 0 {
+		newest := s.answers[len(s.answers)-1]
+		a := oneOf(s.Rand, newest, newest, oneOf(s.Rand, s.answers...))
+		s.follow(s.dispatch(s.transfer, s.terms, a.call, says(a.state)))
+	}
+}
+
+func (s *simulation) wait() {
+	s.Advance(oneOf(s.Rand, time.Second, time.Second, 4*time.Second, 9*time.Second, timing.Lease(), 50*time.Second))
+}
+
+// progress moves the provider's payout on, or delivers a webhook about any state that it has been in.
+func (s *simulation) progress() {
+	switch roll := s.IntN(6); {
+	case len(s.history) == 0:
+	case roll == 0:
+		s.report(s.transfer, says(oneOf(s.Rand, s.history...)))
+	case roll == 1 && s.truth() == accepted:
+		s.history = append(s.history, oneOf(s.Rand, paid, failed))
+	case roll == 1 && s.truth() == paid:
+		s.history = append(s.history, returned)
+	}
+}
+
+func (s *simulation) interfere() {
+	switch s.IntN(12) {
+	case 0:
+		try(s.fixture, "alice", domain.Cancel{Transfer: s.transfer.ID})
+	case 1:
+		s.freeze("alice", true)
+	case 2, 3, 4:
+		s.freeze("alice", false)
+		s.review(s.transfer, true)
+	case 5, 6, 7, 8:
+		s.evidence = &domain.Evidence{At: s.Now, Terms: s.terms, Report: says(s.visible())}
+	default:
+		// Where a look-up can miss an unanswered send for ever, a refund is the operator's own risk.
+		if open := s.openCases(); len(open) > 0 && (!s.unbounded || s.status() != domain.Sending) {
+			try(s.fixture, house, domain.Resolve{Case: open[0], Transfer: s.transfer, Action: domain.Refund, Reason: "r", Evidence: s.evidence})
+		}
+	}
+}
+
+func (s *simulation) check() {
+	switch status, truth := s.status(), s.truth(); {
+	case status.Refunded() && (truth == accepted || truth == paid):
+		s.t.Fatalf("%s here, but %s at the provider", status, truth)
+	case status == domain.Paid && truth != paid && truth != returned:
+		s.t.Fatalf("paid here, but %s at the provider", truth)
+	case (status == domain.Pending || status == domain.Held) && truth != notFound:
+		s.t.Fatalf("%s here, but %s at the provider", status, truth)
+	case !status.Final() && status != domain.Held && s.droppedTasks == len(s.Recorded.Tasks):
+		s.t.Fatalf("%s with no task", status)
+	}
+}
+
+// heal lets everything work again, after which polling alone must finish the transfer or raise it.
+func (s *simulation) heal() {
+	s.freeze("alice", false)
+	s.review(s.transfer, true)
+	s.Advance(2 * day)
+	if s.truth() == accepted {
+		s.history = append(s.history, paid)
+	}
+	if s.status() == domain.Pending {
+		s.turn(s.transfer, lags, notFound, paid)
+	}
+	s.turn(s.transfer, s.terms, s.truth(), paid)
+	if !s.status().Final() {
+		equal(s.t, "could have been resent", s.terms.LookupDelay > 0 || s.terms == deduplicates, false)
+		equal(s.t, "at the provider", s.truth(), notFound)
+		equal(s.t, "raised", s.Transfer(s.transfer.ID).Overdue, true)
+	}
+}
