@@ -1,0 +1,62 @@
+// Package sudo lets cards issued by Sudo Africa spend from wallets. It only listens: Sudo asks
+// and tells by webhook, and nothing here calls Sudo.
+package sudo
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/sendonce/sendonce/domain"
+	"github.com/sendonce/sendonce/ports"
+)
+
+// Sudo signs nothing, so whoever guesses the token can credit any wallet with a refund.
+const minTokenLength = 16
+
+// Settings configure the adapter.
+type Settings struct {
+	WebhookSecret string `help:"Token that Sudo sends in the Authorization header, at least 16 characters."`
+}
+
+// Configured reports whether the token is set.
+func (s *Settings) Configured() bool { return s.WebhookSecret != "" }
+
+// Open checks the token and builds the adapter.
+func (s *Settings) Open() (ports.Provider, error) {
+	token := bareToken(s.WebhookSecret)
+	if len(token) < minTokenLength {
+		return nil, fmt.Errorf("the webhook secret must be at least %d characters", minTokenLength)
+	}
+	return &processor{token: token}, nil
+}
+
+// bareToken drops the scheme, which is part of the token in one of Sudo's forms and absent from another.
+func bareToken(header string) string {
+	return strings.TrimPrefix(strings.TrimSpace(header), "Bearer ")
+}
+
+type processor struct{ token string }
+
+var _ interface {
+	ports.WebhookReader
+	ports.CardProcessor
+	ports.InstrumentChecker
+} = (*processor)(nil)
+
+// CheckInstrument admits a card that already exists.
+func (*processor) CheckInstrument(i domain.Instrument) error {
+	switch {
+	case i.Kind != domain.Card:
+		return domain.Invalid("kind", "must be card for Sudo")
+	case i.ExternalID == "":
+		return domain.Invalid("externalId", "is required: issue the card at Sudo, then link it by its _id")
+	case looksLikeCardNumber(i.ExternalID):
+		return domain.Invalid("externalId", "must be the card's _id at Sudo, never its number")
+	}
+	return nil
+}
+
+func looksLikeCardNumber(text string) bool {
+	digits := strings.NewReplacer(" ", "", "-", "").Replace(text)
+	return len(digits) >= 13 && len(digits) <= 19 && strings.Trim(digits, "0123456789") == ""
+}
