@@ -1,0 +1,134 @@
+// Package stripefake is Stripe's Connect transfers API with a memory, for tests and benchmarks.
+// Like Stripe, it replays the first answer to a key, even a refusal, and pays a forgotten key again.
+package stripefake
+
+import (
+	"fmt"
+	"net/textproto"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	stripego "github.com/stripe/stripe-go/v85"
+
+	"github.com/sendonce/sendonce/adapters/provider/stripe"
+	"github.com/sendonce/sendonce/domain"
+	"github.com/sendonce/sendonce/ports"
+)
+
+// The credentials that the fake accepts, and the accounts that it refuses. It pays any other account.
+const (
+	SecretKey         = "sk_test_stripefake"
+	WebhookSecret     = "whsec_stripefake"
+	MissingAccount    = "acct_missing"
+	RestrictedAccount = "acct_restricted"
+)
+
+// Settings returns the settings of an adapter for a fake served at baseURL.
+func Settings(baseURL string) *stripe.Settings {
+	return &stripe.Settings{SecretKey: SecretKey, WebhookSecret: WebhookSecret, BaseURL: baseURL}
+}
+
+// Server is an HTTP handler. Its methods that take a reference act on the latest transfer in that group.
+type Server struct {
+	mu        sync.Mutex
+	transfers []*transfer
+	groups    map[string][]*transfer
+	answers   map[string]stored
+	unfunded  bool
+}
+
+// New returns a funded platform with no transfers.
+func New() *Server {
+	return &Server{groups: map[string][]*transfer{}, answers: map[string]stored{}}
+}
+
+type transfer struct {
+	ID             string `json:"id"`
+	Object         string `json:"object"`
+	Amount         int64  `json:"amount"`
+	AmountReversed int64  `json:"amount_reversed"`
+	Reversed       bool   `json:"reversed"`
+	Currency       string `json:"currency"`
+	Destination    string `json:"destination"`
+	Group          string `json:"transfer_group"`
+	Created        int64  `json:"created"`
+}
+
+// Made lists each transfer really made under a reference, in Stripe's units.
+func (s *Server) Made(reference string) []domain.Money {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var made []domain.Money
+	for _, t := range s.groups[reference] {
+		made = append(made, domain.Money{Minor: t.Amount, Currency: domain.Currency(strings.ToUpper(t.Currency))})
+	}
+	return made
+}
+
+// SetFunded empties or refills the platform's balance.
+func (s *Server) SetFunded(funded bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.unfunded = !funded
+}
+
+// ForgetKeys does what Stripe may do after 24 hours.
+func (s *Server) ForgetKeys() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	clear(s.answers)
+}
+
+// Created returns the transfer.created event.
+func (s *Server) Created(reference string) ports.Webhook {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	asCreated := *s.latest(reference)
+	asCreated.AmountReversed, asCreated.Reversed = 0, false
+	return event("transfer.created", asCreated)
+}
+
+// Reverse takes back an amount in Stripe's units, and returns the transfer.reversed event.
+func (s *Server) Reverse(reference string, amount int64) ports.Webhook {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	t := s.latest(reference)
+	t.AmountReversed = min(t.AmountReversed+amount, t.Amount)
+	t.Reversed = t.AmountReversed == t.Amount
+	return event("transfer.reversed", *t)
+}
+
+func (s *Server) latest(reference string) *transfer {
+	group := s.groups[reference]
+	if len(group) == 0 {
+		panic("stripefake: no transfer was made under " + reference)
+	}
+	return group[len(group)-1]
+}
+
+// event is of an old API version, as an endpoint that was set up long ago would get.
+func event(eventType string, t transfer) ports.Webhook {
+	return Sign(encode(map[string]any{
+		"id": fmt.Sprintf("evt_%s_%d", t.ID, t.AmountReversed), "object": "event", "type": eventType,
+		"api_version": "2020-08-27", "data": map[string]any{"object": t},
+	}), time.Now())
+}
+
+// Sign wraps any body as Stripe would send it at the given time.
+func Sign(body []byte, at time.Time) ports.Webhook {
+	signed := stripego.GenerateTestSignedPayload(&stripego.UnsignedPayload{Payload: body, Secret: WebhookSecret, Timestamp: at})
+	return ports.Webhook{
+		Header: textproto.MIMEHeader{"Stripe-Signature": {signed.Header}, "Content-Type": {"application/json"}},
+		Body:   body,
+	}
+}
+
+func encode(value any) []byte {
+	body, err := json.Marshal(value, json.Deterministic(true))
+	if err != nil {
+		panic(err)
+	}
+	return body
+}
