@@ -104,3 +104,12 @@ func (s *Snapshot) Claim(ref ClaimRef) (Claim, bool) {
 	transfer, sent := s.Transfers[ref.Key]
 	return Claim{ClaimRef: ref, Fingerprint: transfer.Fingerprint}, sent
 }
+
+// Unrendered is the renderer for a caller who is no HTTP client: success has
+// status 0 and an empty body, and a refusal has status 1 and its detail.
+func Unrendered[R any]() Renderer[R] {
+	return Renderer[R]{
+		Result:  func(R) Response { return Response{Body: []byte{}} },
+		Refusal: func(r *Refusal) Response { return Response{Status: 1, Body: []byte(r.Detail)} },
+	}
+}

@@ -1,0 +1,68 @@
+package wiring
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/sendonce/sendonce/adapters/postgres"
+)
+
+// database is the setting of every command that uses one.
+type database struct {
+	DatabaseURL string `placeholder:"URL" help:"PostgreSQL 15 to 18, such as postgres://user:password@host:5432/sendonce."`
+}
+
+var errNoDatabase = wrong("DATABASE_URL", errors.New("set it to a PostgreSQL URL, or try `sendonce dev`, which needs none"))
+
+func (d database) open(ctx context.Context) (*postgres.Store, error) {
+	if d.DatabaseURL == "" {
+		return nil, errNoDatabase
+	}
+	store, err := postgres.Open(ctx, d.DatabaseURL)
+	return store, wrong("DATABASE_URL", err)
+}
+
+// with runs a short command on the store.
+func (d database) with(ctx context.Context, use func(*postgres.Store) error) error {
+	store, err := d.open(ctx)
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+	return use(store)
+}
+
+type migrateCommand struct{ database }
+
+func (c *migrateCommand) Run(ctx context.Context, p *program) error {
+	if c.DatabaseURL == "" {
+		return errNoDatabase
+	}
+	applied, err := postgres.Migrate(ctx, c.DatabaseURL)
+	if err != nil {
+		return wrong("DATABASE_URL", err)
+	}
+	p.printf("The schema is up to date. Migrations applied: %d.\n", applied)
+	return nil
+}
+
+type verifyCommand struct{ database }
+
+func (c *verifyCommand) Run(ctx context.Context, p *program) error {
+	return c.with(ctx, func(store *postgres.Store) error {
+		var breaks int
+		err := store.Verify(ctx, func(problem string) {
+			breaks++
+			p.printf("%s\n", problem)
+		})
+		switch {
+		case err != nil:
+			return err
+		case breaks > 0:
+			return fmt.Errorf("the books are not sound; breaks found: %d", breaks)
+		}
+		p.printf("The books are sound.\n")
+		return nil
+	})
+}

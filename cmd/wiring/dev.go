@@ -1,0 +1,109 @@
+package wiring
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"net"
+	"os"
+	"path/filepath"
+
+	"go.uber.org/fx"
+	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
+
+	"github.com/sendonce/sendonce/adapters/policyfile"
+	"github.com/sendonce/sendonce/adapters/postgres"
+	"github.com/sendonce/sendonce/adapters/postgres/embedded"
+	"github.com/sendonce/sendonce/adapters/provider/sandbox"
+	"github.com/sendonce/sendonce/app"
+	"github.com/sendonce/sendonce/domain"
+)
+
+const welcome = `
+Sendonce is running, with its data in %[3]s. Ctrl-C stops it.
+
+  API       %[1]s
+  API key   %[2]s
+  Database  %[4]s
+
+The customer alice has USD funds and a recipient r1. Send some, then paste the line again to see the replay:
+
+curl -i %[1]s/v1/transfers -H 'Authorization: Bearer %[2]s' -H 'X-Customer-Id: alice' -H 'Idempotency-Key: first-send' -H 'Content-Type: application/json' -d '{"recipientId":"r1","amountMinor":2500,"currency":"USD"}'
+
+`
+
+type devCommand struct {
+	DataDir string `default:".sendonce" help:"Where the private database is kept between runs."`
+	settings
+}
+
+func (c *devCommand) Run(ctx context.Context, p *program) (err error) {
+	if err := errors.Join(wrong("LISTEN", loopbackOnly(c.Listen)), wrong("METRICS_LISTEN", loopbackOnly(c.MetricsListen))); err != nil {
+		return err
+	}
+	server, err := embedded.Start(ctx, embedded.Options{Dir: c.DataDir, Progress: p.stderr})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, server.Stop()) }()
+	if _, err := postgres.Migrate(ctx, server.URL()); err != nil {
+		return err
+	}
+	secret, err := c.secret()
+	if err != nil {
+		return err
+	}
+
+	c.Routes = cmp.Or(c.Routes, "*=sandbox")
+	examplePolicy := func(given *domain.Policy) *domain.Policy {
+		if c.PolicyFile == "" {
+			return policyfile.Example()
+		}
+		return given
+	}
+	greet := func(life fx.Lifecycle, api *apiServer, service *app.Service, store *postgres.Store) error {
+		life.Append(fx.StartHook(func() { p.printf(welcome, "http://"+api.address.String(), secret, c.DataDir, server.URL()) }))
+		key := domain.APIKey{Name: "dev", Scopes: []domain.Scope{domain.ScopeRead, domain.ScopeWrite, domain.ScopeOperate}}
+		return errors.Join(app.AddKey(ctx, store, key, secret), seedAlice(ctx, service))
+	}
+	return p.serve(ctx, database{DatabaseURL: server.URL()}, &c.settings, zapcore.NewConsoleEncoder(zap.NewDevelopmentEncoderConfig()),
+		fx.Decorate(examplePolicy), fx.Invoke(greet))
+}
+
+func loopbackOnly(address string) error {
+	host, _, _ := net.SplitHostPort(address)
+	if address != "" && host != "localhost" && !net.ParseIP(host).IsLoopback() {
+		return errors.New("dev listens on loopback only, such as 127.0.0.1:8080; use `sendonce serve` for anything else")
+	}
+	return nil
+}
+
+// secret is kept with the data, so a line pasted yesterday still works.
+func (c *devCommand) secret() (string, error) {
+	path := filepath.Join(c.DataDir, "api-key")
+	kept, err := os.ReadFile(path) //nolint:gosec // The user names the directory.
+	if !errors.Is(err, fs.ErrNotExist) {
+		return string(kept), err
+	}
+	secret := app.NewSecret()
+	return secret, os.WriteFile(path, []byte(secret), 0o600)
+}
+
+// seedAlice runs at every start, and like any retry changes nothing after the first.
+func seedAlice(ctx context.Context, service *app.Service) error {
+	const alice = "alice"
+	return errors.Join(
+		seed(ctx, service, domain.House, domain.CreateCustomer{ID: alice, KYC: domain.Verified, Tier: domain.DefaultTier}),
+		seed(ctx, service, alice, domain.AddRecipient{
+			ID: "r1", Name: "Example Recipient", Currency: "USD", Destination: domain.Destination{"accountNumber": sandbox.AccountPay},
+		}),
+		seed(ctx, service, alice, domain.Deposit{Amount: domain.Money{Minor: 100_000, Currency: "USD"}, Reference: "welcome"}),
+	)
+}
+
+func seed[R any](ctx context.Context, service *app.Service, customer domain.CustomerID, command domain.KeyedCommand[R]) error {
+	_, err := app.Execute(ctx, service, app.Origin{Actor: "dev", Customer: customer, Key: "dev seed"}, command, domain.Unrendered[R]())
+	return err
+}

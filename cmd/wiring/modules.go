@@ -1,0 +1,97 @@
+package wiring
+
+import (
+	"context"
+	"strings"
+
+	"go.uber.org/fx"
+	"go.uber.org/zap"
+
+	api "github.com/sendonce/sendonce/adapters/http"
+	"github.com/sendonce/sendonce/adapters/policyfile"
+	"github.com/sendonce/sendonce/adapters/postgres"
+	"github.com/sendonce/sendonce/adapters/screener"
+	"github.com/sendonce/sendonce/adapters/telemetry"
+	"github.com/sendonce/sendonce/adapters/token"
+	"github.com/sendonce/sendonce/app"
+	"github.com/sendonce/sendonce/domain"
+	"github.com/sendonce/sendonce/ports"
+)
+
+var (
+	storageModule = fx.Module("storage", fx.Provide(newStore, newTelemetry))
+	useCaseModule = fx.Module("use cases", fx.Provide(newPolicy, newService, newAuthenticator))
+	workerModule  = fx.Module("workers", fx.Invoke(runWorkers))
+	apiModule     = fx.Module("api", fx.Provide(newHandler, newAPIServer), fx.Invoke(serveMetrics, func(*apiServer) {}))
+)
+
+func newStore(ctx context.Context, life fx.Lifecycle, db database) (*postgres.Store, error) {
+	store, err := db.open(ctx)
+	if err == nil {
+		life.Append(fx.StopHook(store.Close))
+	}
+	return store, err
+}
+
+func newTelemetry(life fx.Lifecycle, s *settings, store *postgres.Store) (*telemetry.Telemetry, error) {
+	monitor, err := telemetry.New(store, s.TracesURL)
+	if err == nil {
+		life.Append(fx.StopHook(monitor.Shutdown))
+	}
+	return monitor, wrong("TRACES_URL", err)
+}
+
+func newPolicy(s *settings) (*domain.Policy, error) {
+	if s.PolicyFile == "" {
+		return &domain.Policy{}, nil
+	}
+	policy, err := policyfile.Load(s.PolicyFile)
+	return policy, wrong("POLICY_FILE", err)
+}
+
+func newService(
+	s *settings, policy *domain.Policy, routes domain.Routes, providers map[domain.ProviderName]ports.Provider,
+	store *postgres.Store, monitor *telemetry.Telemetry,
+) (_ *app.Service, err error) {
+	service := &app.Service{
+		UnitOfWork: postgres.NewUnitOfWork(store, monitor), Directory: store, Monitor: monitor, Providers: providers,
+		Installation: store.Installation(), Policy: policy, Routes: routes, KeyRetention: s.KeyRetention,
+		Timing: domain.Timing{CallTimeout: s.ProviderTimeout, ReviewAfter: s.ReviewAfter},
+	}
+	if s.ScreenerURL != "" {
+		service.Screener, err = screener.New(s.ScreenerURL, s.ScreenerToken)
+	}
+	return service, wrong("SCREENER_URL", err)
+}
+
+func newAuthenticator(ctx context.Context, s *settings, store *postgres.Store) (_ *app.Authenticator, err error) {
+	authenticator := &app.Authenticator{Keys: store, Rates: app.NewCustomerRates(s.CustomerRate)}
+	if s.JWKSURL != "" {
+		authenticator.Tokens, err = token.New(ctx, s.JWKSURL, s.JWTIssuer, s.JWTAudience)
+	}
+	return authenticator, wrong("JWT_JWKS_URL", err)
+}
+
+func runWorkers(life fx.Lifecycle, s *settings, service *app.Service, store *postgres.Store, log *zap.Logger) (err error) {
+	workers := &app.Workers{Service: service, Outbox: postgres.NewOutbox(store), Housekeeper: store, Feed: store, Slots: s.Workers, Log: log}
+	if s.EventsURL != "" {
+		secrets := strings.Fields(strings.ReplaceAll(s.EventsSecret, ",", " "))
+		if workers.Sender, err = api.NewEventSender(s.EventsURL, secrets); err != nil {
+			return wrong("EVENTS_URL and SENDONCE_EVENTS_SECRET", err)
+		}
+	}
+	working, stop := context.WithCancel(context.Background())
+	stopped := make(chan struct{})
+	life.Append(fx.StartStopHook(
+		func() {
+			go func() {
+				defer close(stopped)
+				workers.Run(working)
+			}()
+		},
+		func() {
+			stop()
+			<-stopped
+		}))
+	return nil
+}

@@ -1,0 +1,98 @@
+package wiring
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/sendonce/sendonce/adapters/provider"
+	"github.com/sendonce/sendonce/adapters/provider/paystack"
+	"github.com/sendonce/sendonce/adapters/provider/sandbox"
+	"github.com/sendonce/sendonce/adapters/provider/stripe"
+	"github.com/sendonce/sendonce/adapters/provider/sudo"
+	"github.com/sendonce/sendonce/domain"
+	"github.com/sendonce/sendonce/ports"
+)
+
+func builtInProviders() map[domain.ProviderName]provider.Settings {
+	return map[domain.ProviderName]provider.Settings{
+		"paystack": &paystack.Settings{},
+		"sandbox":  &sandbox.Settings{},
+		"stripe":   &stripe.Settings{},
+		"sudo":     &sudo.Settings{},
+	}
+}
+
+var providerName = regexp.MustCompile(`^[a-z][a-z0-9]*$`)
+
+// providerFlags wraps each provider's settings in a struct whose tag gives them its prefix.
+func (p *program) providerFlags() (kong.Plugins, error) {
+	var plugins kong.Plugins
+	for _, name := range slices.Sorted(maps.Keys(p.providers)) {
+		if !providerName.MatchString(string(name)) {
+			return nil, fmt.Errorf("the provider name %q must be lower-case letters and digits", name)
+		}
+		settings := reflect.ValueOf(p.providers[name])
+		tag := fmt.Sprintf(`embed:"" prefix:"%s-" group:"Provider %s"`, name, name)
+		wrapper := reflect.New(reflect.StructOf([]reflect.StructField{{Name: "Settings", Type: settings.Type(), Tag: reflect.StructTag(tag)}}))
+		wrapper.Elem().Field(0).Set(settings)
+		plugins = append(plugins, wrapper.Interface())
+	}
+	return plugins, nil
+}
+
+func (p *program) parseRoutes(s *settings) (domain.Routes, error) {
+	routes := domain.Routes{}
+	for route := range strings.SplitSeq(s.Routes, ",") {
+		from, to, _ := strings.Cut(route, "=")
+		currency := domain.Currency(strings.ToUpper(strings.TrimSpace(from)))
+		name := domain.ProviderName(strings.ToLower(strings.TrimSpace(to)))
+		switch {
+		case strings.TrimSpace(route) == "":
+			continue
+		case currency != domain.AnyCurrency && !currency.Valid():
+			return nil, wrong("ROUTES", fmt.Errorf("%q must begin with an ISO 4217 code or *, as in NGN=paystack", route))
+		case routes[currency] != "":
+			return nil, wrong("ROUTES", fmt.Errorf("%s is routed twice", currency))
+		case p.providers[name] == nil:
+			return nil, wrong("ROUTES", fmt.Errorf("%q must end with one of %v", route, slices.Sorted(maps.Keys(p.providers))))
+		}
+		routes[currency] = name
+	}
+	if len(routes) == 0 {
+		return nil, wrong("ROUTES", errors.New("say who pays each currency, as in NGN=paystack,USD=stripe; *=sandbox pays nobody"))
+	}
+	return routes, nil
+}
+
+// openProviders opens those that are routed to or set up. One that is only set up
+// still hears webhooks, and finishes the transfers that were fixed to it.
+func (p *program) openProviders(routes domain.Routes) (map[domain.ProviderName]ports.Provider, error) {
+	open := map[domain.ProviderName]ports.Provider{}
+	for name, settings := range p.providers {
+		routed := slices.Contains(slices.Collect(maps.Values(routes)), name)
+		if !routed && !settings.Configured() {
+			continue
+		}
+		adapter, err := p.openProvider(name)
+		if err != nil {
+			return nil, err
+		}
+		if _, pays := adapter.(ports.PayoutProvider); routed && !pays {
+			return nil, wrong("ROUTES", fmt.Errorf("%s makes no payouts", name))
+		}
+		open[name] = adapter
+	}
+	return open, nil
+}
+
+func (p *program) openProvider(name domain.ProviderName) (ports.Provider, error) {
+	adapter, err := p.providers[name].Open()
+	return adapter, wrong(strings.ToUpper(string(name))+"_*", err)
+}

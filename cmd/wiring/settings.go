@@ -1,0 +1,107 @@
+package wiring
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/alecthomas/kong"
+)
+
+// settings are what serve and dev share.
+type settings struct {
+	Listen         string   `default:"127.0.0.1:8080" help:"Address of the API and the console."`
+	TrustedProxies []string `placeholder:"CIDR" help:"Proxies whose X-Forwarded-For is believed, for the log."`
+	Routes         string   `placeholder:"NGN=paystack,..." help:"Which provider pays each currency; * stands for the rest."`
+	PolicyFile     string   `placeholder:"PATH" help:"YAML file of limits, fees, block list and dispatch delay. Without one there are none."`
+
+	KeyRetention    time.Duration `default:"48h" help:"How long stored responses are kept. A key that moved money stays bound for good."`
+	Workers         int           `default:"256" help:"Calls at once to each provider. 0 serves the API only."`
+	ProviderTimeout time.Duration `default:"15s" help:"Deadline of one call to a provider or to the events URL."`
+	ReviewAfter     time.Duration `default:"30m" help:"How long a transfer may stay with a provider before a review case opens."`
+
+	JWKSURL      string `name:"jwt-jwks-url" group:"Customer tokens" placeholder:"URL" help:"Where the identity provider publishes its keys."`
+	JWTIssuer    string `name:"jwt-issuer" group:"Customer tokens" help:"The iss that a token must have."`
+	JWTAudience  string `name:"jwt-audience" group:"Customer tokens" help:"The aud that a token must have."`
+	CustomerRate int    `default:"20" group:"Customer tokens" help:"Calls a second for one customer on one instance. 0 is no limit."`
+
+	ScreenerURL   string `group:"Screening" placeholder:"URL" help:"Your service that allows, holds or rejects each fresh send."`
+	ScreenerToken string `group:"Screening" help:"Bearer token for it."`
+
+	EventsURL    string `group:"Events" placeholder:"URL" help:"Where your backend takes signed webhooks."`
+	EventsSecret string `group:"Events" help:"whsec_ secret to sign with; during a rotation, both, with a comma between."`
+
+	MetricsListen string `group:"Monitoring" placeholder:"ADDRESS" help:"Address of the Prometheus metrics."`
+	TracesURL     string `group:"Monitoring" placeholder:"URL" help:"OTLP/HTTP endpoint for traces."`
+
+	kong.Plugins
+}
+
+func (s *settings) check() error {
+	tokens := []string{s.JWKSURL, s.JWTIssuer, s.JWTAudience}
+	var problems []error
+	require := func(ok bool, name, cure string) {
+		if !ok {
+			problems = append(problems, wrong(name, errors.New(cure)))
+		}
+	}
+	require(s.KeyRetention > 0, "KEY_RETENTION", "it must be above zero, such as 48h")
+	require(s.Workers >= 0 && s.Workers <= 2048, "WORKERS", "it must be from 0 to 2048")
+	require(s.ProviderTimeout > 0 && s.ProviderTimeout <= 45*time.Second, "PROVIDER_TIMEOUT", "it must be above zero and at most 45s")
+	require(s.ReviewAfter > 0, "REVIEW_AFTER", "it must be above zero, such as 30m")
+	require(s.CustomerRate >= 0, "CUSTOMER_RATE", "it must be 0 or more")
+	require(!slices.Contains(tokens, "") || strings.Join(tokens, "") == "", "JWT_JWKS_URL",
+		"set it, SENDONCE_JWT_ISSUER and SENDONCE_JWT_AUDIENCE together, or none of them")
+	require((s.EventsURL == "") == (s.EventsSecret == ""), "EVENTS_URL", "set it and SENDONCE_EVENTS_SECRET together, or neither")
+	require(s.ScreenerURL != "" || s.ScreenerToken == "", "SCREENER_URL", "set it too, or sends go unscreened")
+	return errors.Join(problems...)
+}
+
+// settingError is a reason not to start, under the name of the setting to change.
+type settingError struct {
+	name  string
+	cause error
+}
+
+func (e *settingError) Error() string { return "SENDONCE_" + e.name + ": " + e.cause.Error() }
+
+// wrong blames a setting for err, if there is one.
+func wrong(name string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return &settingError{name: name, cause: err}
+}
+
+// fromFile lets any variable come from a file, as secrets usually do.
+func fromFile(_ *kong.Context, _ *kong.Path, flag *kong.Flag) (any, error) {
+	for _, name := range flag.Envs {
+		if path := os.Getenv(name + "_FILE"); path != "" {
+			if os.Getenv(name) != "" {
+				return nil, fmt.Errorf("set %s or %s_FILE, not both", name, name)
+			}
+			value, err := os.ReadFile(path) //nolint:gosec // The operator names the file.
+			return strings.TrimSpace(string(value)), err
+		}
+	}
+	return nil, nil
+}
+
+// strayVariables finds likely misspellings. They cannot stop start-up, because
+// Kubernetes sets SENDONCE_PORT and its like for any service of that name.
+func strayVariables(flags []*kong.Flag) []string {
+	var stray []string
+	for _, variable := range os.Environ() {
+		name, _, _ := strings.Cut(variable, "=")
+		isSetting := func(f *kong.Flag) bool {
+			return slices.Contains(f.Envs, name) || slices.Contains(f.Envs, strings.TrimSuffix(name, "_FILE"))
+		}
+		if strings.HasPrefix(name, "SENDONCE_") && !slices.ContainsFunc(flags, isSetting) {
+			stray = append(stray, name)
+		}
+	}
+	return stray
+}
