@@ -74,6 +74,7 @@ func TestOperationsAndFingerprintsNeverChange(t *testing.T) {
 		{command: domain.ReviewHeld{Transfer: domain.Transfer{ID: id}, Release: true, Reason: "r"}, want: "review 01b37b06391c6c1abf20eaf4035108c6bf"},
 		{command: domain.Resolve{Case: domain.Case{ID: id}, Action: domain.Assign, Reason: "r", Assignee: "bob"}, want: "resolve 01d6f71b79e2b376ac086b71d0a84b18c3"},
 		{command: domain.Adjust{Provider: bank, Kind: domain.EntryTopUp, Amount: usd(1), Reference: "r"}, want: "adjust 01d78dd49bea76046bb1ff3d42648296df"},
+		{command: domain.NameEnquiry{Currency: "USD", Destination: members}, want: "enquiry 0182bba4c3b3fee627be2a215379bde652"},
 		{command: domain.Pause{Provider: bank, Paused: true, Reason: "r"}, want: "pause 01f05d7be8824f62e06a2a280746831251"},
 		{command: domain.Redeliver{Event: domain.Event{ID: "e"}}, want: "redeliver 01880e2c3def5df90779dd841ec2eff2df"},
 		{command: domain.Hear{Notice: domain.Notice{Payload: []byte("any")}}, want: "notice 01e3b0c44298fc1c149afbf4c8996fb924"},

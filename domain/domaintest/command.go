@@ -15,9 +15,9 @@ const (
 	// Retention is how long a world stores a response.
 	Retention = 48 * time.Hour
 
-	actor         domain.Actor = "test"
-	statusDone                 = 200
-	statusRefused              = 422
+	actor         = "test"
+	statusDone    = 200
+	statusRefused = 422
 )
 
 // Answer is what became of a command under a key.
