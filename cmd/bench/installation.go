@@ -1,0 +1,146 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+
+	"github.com/sendonce/sendonce/internal/rig"
+)
+
+const (
+	setUpConnections = 256
+	fillStep         = 250_000
+)
+
+var workersOff = rig.Settings{"SENDONCE_WORKERS": "0"}
+
+// An installation is a migrated database with an API key and funded customers.
+type installation struct {
+	*database
+	lab *lab
+	api api
+	// accepted counts every send that was answered 202 for the first time.
+	accepted int64
+}
+
+func (in *installation) rig() rig.Rig {
+	return rig.Rig{Binary: in.lab.Binary, DatabaseURL: in.url}
+}
+
+// install returns a new installation with no transfers. Customers are made through the API once, then copied.
+func (l *lab) install(ctx context.Context) (*installation, error) {
+	if l.seeded == nil {
+		var err error
+		if l.seeded, err = l.seed(ctx); err != nil {
+			return nil, err
+		}
+	}
+	db, err := l.createDatabase(ctx, l.seeded.name)
+	return &installation{database: db, lab: l, api: l.seeded.api}, err
+}
+
+func (l *lab) seed(ctx context.Context) (in *installation, err error) {
+	if l.Binary == "" {
+		l.say("Building sendonce")
+		if l.Binary, err = rig.Build(ctx, l.dir); err != nil {
+			return nil, err
+		}
+	}
+	l.say("Creating %d customers", customers)
+	in = &installation{lab: l}
+	if in.database, err = l.createDatabase(ctx, "template0"); err != nil {
+		return nil, err
+	}
+	if err := in.rig().Migrate(ctx); err != nil {
+		return nil, err
+	}
+	if in.api.secret, err = in.rig().CreateKey(ctx, "bench", "read", "write"); err != nil {
+		return nil, err
+	}
+	_, err = in.serve(ctx, 1, workersOff, func(addresses []string) (sample, error) {
+		for _, calls := range []calls{in.api.customers(), in.api.recipients(), in.api.deposits()} {
+			if err := (load{addresses: addresses, connections: setUpConnections, calls: calls, count: customers}).complete(ctx); err != nil {
+				return sample{}, err
+			}
+		}
+		return sample{}, nil
+	})
+	return in, err
+}
+
+// installLarge returns the run's one installation with a long history, made through the API.
+func (l *lab) installLarge(ctx context.Context) (*installation, error) {
+	if l.large != nil {
+		return l.large, nil
+	}
+	in, err := l.install(ctx)
+	if err != nil {
+		return nil, err
+	}
+	_, err = in.serve(ctx, 1, workersOff, func(addresses []string) (sample, error) {
+		for in.accepted < l.Stored {
+			l.say("Filling the large database: %d of %d transfers", in.accepted, l.Stored)
+			step := load{addresses: addresses, connections: setUpConnections, calls: in.api.sends(customers), count: min(fillStep, l.Stored-in.accepted)}
+			if _, err := in.send(ctx, step); err != nil {
+				return sample{}, err
+			}
+		}
+		return sample{}, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	// Autovacuum would otherwise catch up on the fill during other workloads' measurements.
+	l.large = in
+	return in, in.exec(ctx, "VACUUM ANALYZE")
+}
+
+// serve runs instances of the service for as long as use takes, and adds their memory to its sample.
+func (in *installation) serve(ctx context.Context, instances int, settings rig.Settings, use func(addresses []string) (sample, error)) (s sample, err error) {
+	all := rig.Settings{"SENDONCE_ROUTES": "*=sandbox"}
+	maps.Copy(all, in.lab.Setting)
+	maps.Copy(all, settings)
+	logPath := filepath.Join(in.lab.dir, in.name+".log")
+	defer os.Remove(logPath)
+
+	var services []*rig.Service
+	defer func() {
+		for _, service := range services {
+			peak, _ := service.PeakRSS() // Zero, which is reported as not measured, outside Linux.
+			s.peakBytes = max(s.peakBytes, peak)
+			err = errors.Join(err, service.Stop())
+		}
+	}()
+	var addresses []string
+	for range instances {
+		service, err := in.rig().Serve(ctx, logPath, all)
+		if err != nil {
+			return sample{}, err
+		}
+		services, addresses = append(services, service), append(addresses, service.Address)
+	}
+	return use(addresses)
+}
+
+// send runs a load of new sends and remembers how many were accepted.
+func (in *installation) send(ctx context.Context, sends load) (tally, error) {
+	t, err := sends.run(ctx)
+	in.accepted += t.succeeded()
+	return t, err
+}
+
+// audit checks that every accepted send made exactly one transfer, and that the books are sound.
+func (in *installation) audit(ctx context.Context) error {
+	var transfers int64
+	if err := in.scan(ctx, "SELECT count(*) FROM transfers", &transfers); err != nil {
+		return err
+	}
+	if transfers != in.accepted {
+		return fmt.Errorf("%d sends were accepted, but %d transfers are stored", in.accepted, transfers)
+	}
+	return in.rig().Verify(ctx)
+}

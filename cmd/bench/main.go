@@ -1,0 +1,93 @@
+// Bench drives the real sendonce binary over HTTP and, in the same run on the same PostgreSQL,
+// times a textbook one-transaction-a-send design. It reports the ratios and checks the books.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/alecthomas/kong"
+)
+
+type options struct {
+	Only        []string          `help:"Rows to run, from: ${rows}." placeholder:"ROW"`
+	Rounds      int               `help:"Rounds to take the median of." default:"3"`
+	Duration    time.Duration     `help:"Length of each measurement, in whole seconds." default:"10s"`
+	Stored      int64             `help:"Transfers in the large database." default:"5000000"`
+	Binary      string            `help:"A sendonce binary, instead of building one." type:"existingfile"`
+	DatabaseURL string            `help:"A superuser's postgres:// URL, instead of a private server. The run makes and drops its own databases." placeholder:"URL"`
+	Setting     map[string]string `help:"An environment variable for the service." placeholder:"NAME=VALUE" mapsep:"none"`
+}
+
+// Validate is called by kong.
+func (o options) Validate() error {
+	switch {
+	case o.Rounds < 1:
+		return errors.New("--rounds must be at least 1")
+	case o.Duration < time.Second || o.Duration%time.Second != 0:
+		return errors.New("--duration must be a whole number of seconds, such as 5s")
+	case o.Stored < 1:
+		return errors.New("--stored must be at least 1")
+	}
+	return nil
+}
+
+func main() {
+	var o options
+	cli := kong.Parse(&o, kong.Name("bench"),
+		kong.Description("Times Sendonce against a textbook transaction on the same PostgreSQL."),
+		kong.Vars{"rows": strings.Join(rowNames(), ", ")})
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := run(ctx, o, os.Stdout, os.Stderr)
+	if ctx.Err() != nil {
+		err = errors.New("interrupted")
+	}
+	stop()
+	cli.FatalIfErrorf(err)
+}
+
+// run fails on broken books, never on a missed target.
+func run(ctx context.Context, o options, out, progress io.Writer) (err error) {
+	chosen, err := chooseRows(o.Only)
+	if err != nil {
+		return err
+	}
+	l := &lab{options: o, progress: progress}
+	defer func() { err = errors.Join(err, l.close()) }()
+	if err := l.open(ctx); err != nil {
+		return err
+	}
+	method, err := l.describe(ctx)
+	if err != nil {
+		return err
+	}
+
+	// Every round runs every workload, so a slow spell on the machine falls on both sides of a ratio.
+	results := map[*workload][]sample{}
+	for round := 1; round <= o.Rounds; round++ {
+		for _, w := range workloadsOf(chosen) {
+			s, err := w.run(ctx, l)
+			if err != nil {
+				return fmt.Errorf("%s: %w", w.name, err)
+			}
+			l.say("Round %d of %d, %s: %s", round, o.Rounds, w.name, s)
+			results[w] = append(results[w], s)
+		}
+	}
+	if l.large != nil {
+		method += fmt.Sprintf("The large database started with %d pending transfers, made through the API.\n", o.Stored)
+		l.say("Checking the large database's books")
+		if err := l.large.audit(ctx); err != nil {
+			return err
+		}
+	}
+	_, err = io.WriteString(out, "\n"+table(chosen, results)+"\n"+method)
+	return err
+}

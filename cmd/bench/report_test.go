@@ -1,0 +1,42 @@
+package main
+
+import (
+	"io"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestRowsAreJudgedOnMedians(t *testing.T) {
+	chosen, err := chooseRows([]string{"sends", "tail", "sends-256", "memory"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	report := table(chosen, map[*workload][]sample{
+		baseline: {{perSecond: 10}, {perSecond: 1000}, {perSecond: 1100}},
+		sends:    {{perSecond: 3500, p50: time.Millisecond, p99: 3 * time.Millisecond}},
+		sends256: {{perSecond: 9000, peakBytes: 90e6}, {perSecond: 4400, peakBytes: 151e6}, {perSecond: 4000, peakBytes: 80e6}},
+	})
+	for _, want := range []string{`sends .* 3\.50x .* met`, `tail .* 3\.00x .* MISSED`, `sends-256 .* 4\.40x .* MISSED`, `memory .* 151 MB .* MISSED`} {
+		if !regexp.MustCompile(want).MatchString(report) {
+			t.Errorf("no line matches %s in:\n%s", want, report)
+		}
+	}
+}
+
+func TestUnknownRowIsNamed(t *testing.T) {
+	if _, err := chooseRows([]string{"sends", "sned"}); err == nil || !strings.Contains(err.Error(), `"sned"`) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestBaselineRunsOnARealServer(t *testing.T) {
+	var report strings.Builder
+	if err := run(t.Context(), options{Only: []string{"baseline-single"}, Rounds: 1, Duration: time.Second}, &report, io.Discard); err != nil {
+		t.Fatal(err)
+	}
+	if !regexp.MustCompile(`(?s)one connection \| [1-9].*fsync=on`).MatchString(report.String()) {
+		t.Errorf("no durable rate in:\n%s", &report)
+	}
+}
