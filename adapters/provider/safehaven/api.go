@@ -147,6 +147,7 @@ func post(path string, body map[string]any) provider.Request {
 // list yields each item once, though new ones push old ones on to the next page.
 func list[T interface{ id() string }](ctx context.Context, a *api, path string, filter url.Values) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
+		var none T
 		seen := map[string]bool{}
 		for page, more := 0, true; more; page++ {
 			query := url.Values{"page": {strconv.Itoa(page)}, "limit": {strconv.Itoa(pageSize)}}
@@ -156,20 +157,20 @@ func list[T interface{ id() string }](ctx context.Context, a *api, path string, 
 			if err == nil {
 				err = got.read(&items)
 			}
+			if err != nil {
+				yield(none, err)
+				return
+			}
 			before := len(seen)
-			for i := 0; err == nil && i < len(items); i++ {
-				if item := items[i]; !seen[item.id()] {
-					if seen[item.id()] = true; !yield(item, nil) {
-						return
-					}
+			for _, item := range items {
+				if !seen[item.id()] && !yield(item, nil) {
+					return
 				}
+				seen[item.id()] = true
 			}
 			more = len(items) > 0 && page+1 != got.Pagination.Pages
-			if err == nil && more && len(seen) == before {
-				err = errors.New("a page from Safe Haven repeats an earlier one")
-			}
-			if err != nil {
-				yield(*new(T), err)
+			if more && len(seen) == before {
+				yield(none, errors.New("a page from Safe Haven repeats an earlier one"))
 				return
 			}
 		}

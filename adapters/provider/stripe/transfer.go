@@ -20,8 +20,8 @@ var errUnreadable = errors.New("the answer from Stripe is unreadable")
 
 // Send creates the transfer. Its parameters must never change between attempts, or Stripe rejects the key.
 func (s *platform) Send(ctx context.Context, p domain.Payout) (domain.PayoutReport, error) {
-	if err := s.CheckDestination(p.Amount.Currency, p.Destination); err != nil {
-		return domain.PayoutReport{State: domain.PayoutRefused, Reason: err.Error()}, nil
+	if !accountID.MatchString(p.Destination[accountMember]) {
+		return domain.PayoutReport{State: domain.PayoutRefused, Reason: "the recipient has no Stripe account"}, nil
 	}
 	amount, exact := toStripe(p.Amount)
 	if !exact {

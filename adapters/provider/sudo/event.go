@@ -110,9 +110,6 @@ func (r resource) request() (domain.Fact, error) {
 		return nil, err
 	case amount.Minor < 0:
 		return nil, errors.New("pendingRequest.amount is negative")
-	case amount.Minor == 0:
-		// A merchant is checking that the card works, so there is nothing to hold.
-		return r.onCard(domain.CardFact{Event: domain.CardBalance})
 	}
 	return r.onCard(domain.CardFact{Event: domain.CardAuthorize, AuthorizationID: r.ID, Amount: amount})
 }

@@ -89,8 +89,11 @@ func TestEventsBecomeFacts(t *testing.T) {
 		"a merchant name that is not UTF-8": {
 			event: about("transaction.refund", `"merchant":{"name":"Caf`+"\xe9"+`"},"card":"c1","amount":5,"currency":"NGN"`), want: refund,
 		},
-		"balance enquiry":     {event: card.Balance(), want: balance},
-		"zero-amount check":   {event: card.Authorize("a1", kobo(0)), want: balance},
+		"balance enquiry": {event: card.Balance(), want: balance},
+		"zero-amount check": {
+			event: card.Authorize("a1", kobo(0)),
+			want:  domain.CardFact{Event: domain.CardAuthorize, Card: "c1", AuthorizationID: "a1", Amount: kobo(0)},
+		},
 		"decline":             {event: card.Decline("a1"), want: release},
 		"reversal":            {event: card.Update("a1", "reversed"), want: release},
 		"another update":      {event: card.Update("a1", "closed")},
@@ -142,7 +145,7 @@ func TestHoldCaptureAndRefundRoundAlike(t *testing.T) {
 func TestOnlyTheTokenIsAuthentic(t *testing.T) {
 	for header, want := range map[string]error{
 		"Bearer " + sudofake.Token: nil, sudofake.Token: nil,
-		"": ports.ErrForged, "Bearer ": ports.ErrForged, sudofake.Token + "x": ports.ErrForged, sudofake.Token[1:]: ports.ErrForged,
+		"": ports.ErrForged, "Bearer": ports.ErrForged, sudofake.Token + "x": ports.ErrForged, sudofake.Token[1:]: ports.ErrForged,
 	} {
 		event := card.Balance()
 		event.Header.Set("Authorization", header)
@@ -256,7 +259,7 @@ func FuzzReadWebhook(f *testing.F) {
 			!jsontext.Value(notice.Payload).IsValid(jsontext.AllowDuplicateNames(true)) {
 			t.Fatalf("got %+v, %v", notice, err)
 		}
-		if fact, ok := notice.Fact.(domain.CardFact); ok && !fact.Amount.IsZero() && fact.Amount.Validate() != nil {
+		if fact, ok := notice.Fact.(domain.CardFact); ok && fact.Amount.Minor != 0 && fact.Amount.Validate() != nil {
 			t.Fatalf("got the amount %v", fact.Amount)
 		}
 	})

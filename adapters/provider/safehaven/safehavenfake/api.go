@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	tokenRoute  = "POST /oauth2/token"
+	signInRoute = "POST /oauth2/token"
 	ibsClientID = "safehavenfake-ibs-client"
 )
 
@@ -55,7 +55,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.routes.Se
 func (s *Server) route() {
 	s.routes = http.NewServeMux()
 	for pattern, serve := range map[string]func(call) answer{
-		tokenRoute:                               s.grantToken,
+		signInRoute:                              s.grantToken,
 		"POST /transfers/name-enquiry":           s.enquire,
 		"POST /transfers":                        s.transfer,
 		"POST /transfers/status":                 func(c call) answer { return s.status(c, false) },
@@ -73,7 +73,7 @@ func (s *Server) route() {
 				return
 			}
 			defer s.lock()()
-			if pattern != tokenRoute && (!s.tokens[r.Header.Get("Authorization")] || r.Header.Get("ClientID") != ibsClientID) {
+			if pattern != signInRoute && (!s.tokens[r.Header.Get("Authorization")] || r.Header.Get("ClientID") != ibsClientID) {
 				write(w, http.StatusUnauthorized, answer{"statusCode": 401, "message": "Unauthorized"})
 				return
 			}

@@ -18,6 +18,8 @@ import (
 )
 
 // The credentials that the fake accepts, and the accounts that it refuses. It pays any other account.
+//
+//nolint:gosec // They open only the fake.
 const (
 	SecretKey         = "sk_test_stripefake"
 	WebhookSecret     = "whsec_stripefake"

@@ -12,7 +12,7 @@ import (
 )
 
 // Token authenticates every event built here.
-const Token = "sudofake-webhook-token"
+const Token = "sudofake-webhook-token" //nolint:gosec // It opens only the fake.
 
 // Settings returns the settings of an adapter that accepts these events.
 func Settings() *sudo.Settings { return &sudo.Settings{WebhookSecret: Token} }
