@@ -1,0 +1,187 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"testing"
+
+	"github.com/sendonce/sendonce/domain"
+	"github.com/sendonce/sendonce/ports"
+)
+
+// tampered is an order whose decision is changed on its way to the database.
+func tampered(o order, change func(*domain.Changes)) order {
+	return order{o.needs, func(s *domain.Snapshot) (domain.Decision, error) {
+		decision, err := o.decide(s)
+		change(&decision.Changes)
+		return decision, err
+	}}
+}
+
+func TestOneBadRequestHarmsOnlyItself(t *testing.T) {
+	t.Parallel()
+	for name, harm := range map[string]func(*domain.Changes){
+		"a panic":               func(*domain.Changes) { panic("a bug") },
+		"an overdraft":          func(c *domain.Changes) { c.Entries[0].Balance = -1 },
+		"a key claimed twice":   func(c *domain.Changes) { c.Claims = append(c.Claims, c.Claims[0]) },
+		"a transfer made twice": func(c *domain.Changes) { c.NewTransfers = append(c.NewTransfers, c.NewTransfers[0]) },
+		"text with a NUL":       func(c *domain.Changes) { c.NewTransfers[0].Memo = "\x00" },
+		"a second refund": func(c *domain.Changes) {
+			for range 2 {
+				refund := c.Entries[len(c.Entries)-1]
+				refund.Kind, refund.At = domain.EntryRefund, refund.At.AddDate(0, 0, 1)
+				c.Entries = append(c.Entries, refund)
+			}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			b := newBank(t)
+			b.open("alice")
+			jobs := b.together(sendOrder("alice", "before", 100), tampered(sendOrder("alice", "bad", 700), harm), sendOrder("alice", "after", 800))
+			if jobs[0].err != nil || jobs[1].err == nil || jobs[2].err != nil {
+				t.Fatalf("the errors are %v; %v; %v", jobs[0].err, jobs[1].err, jobs[2].err)
+			}
+			// Had the last been answered from the failed batch, it would have been refused for want of funds.
+			if got := b.available("alice"); got != 100 {
+				t.Errorf("alice has %d, want 100", got)
+			}
+			if retry, err := b.do(sendOrder("alice", "bad", 50)); err != nil || retry.Outcome != domain.OutcomeNew {
+				t.Errorf("the failed key gives %q, %v; want it unused", retry.Outcome, err)
+			}
+		})
+	}
+}
+
+func TestNobodyIsAnsweredWhenTheCommitFails(t *testing.T) {
+	t.Parallel()
+	b := newBank(t)
+	b.open("alice")
+	b.session(`CREATE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE disk_full; END $$;
+		CREATE CONSTRAINT TRIGGER fail AFTER INSERT ON claims DEFERRABLE INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION fail()`)
+	send, refused := sendOrder("alice", "k", 100), sendOrder("alice", "too much", 5000)
+	for i, j := range b.together(send, send, refused) {
+		if !errors.Is(j.err, ports.ErrUnavailable) || j.decision.Outcome != "" {
+			t.Errorf("job %d was answered %q, %v", i, j.decision.Outcome, j.err)
+		}
+	}
+	if got := b.available("alice"); got != 1000 {
+		t.Errorf("alice has %d, want 1000", got)
+	}
+}
+
+func TestACallerWhoHangsUpDoesNotEndTheBatch(t *testing.T) {
+	t.Parallel()
+	b := newBank(t)
+	b.open("alice")
+	ctx, hangUp := context.WithCancel(t.Context())
+	leaver := tampered(sendOrder("alice", "k", 100), func(*domain.Changes) { hangUp() })
+	if _, err := b.work.Do(ctx, leaver.needs, leaver.decide); !errors.Is(err, ports.ErrUnavailable) {
+		t.Fatalf("the caller got %v, want an unknown outcome", err)
+	}
+	if retry, err := b.do(sendOrder("alice", "k", 100)); err != nil || retry.Outcome != domain.OutcomeReplayed || b.available("alice") != 900 {
+		t.Errorf("the retry gives %q, %v with %d left", retry.Outcome, err, b.available("alice"))
+	}
+}
+
+func TestAStuckCustomerHoldsOneConnectionAndDelaysNobodyElse(t *testing.T) {
+	t.Parallel()
+	for _, lock := range []string{`customers WHERE id = 'alice'`, `wallets WHERE customer_id = 'alice'`} {
+		t.Run(lock, func(t *testing.T) {
+			t.Parallel()
+			b := newBank(t)
+			b.open("alice", "bob")
+			b.must(sendOrder("alice", "old", 100))
+			holder := b.session(`BEGIN; SELECT FROM %s FOR UPDATE`, lock)
+
+			var duplicates sync.WaitGroup
+			for range 30 {
+				duplicates.Go(func() {
+					if _, err := b.do(sendOrder("alice", "new", 100)); !errors.Is(err, ports.ErrBusy) {
+						t.Errorf("a waiting duplicate got %v", err)
+					}
+				})
+			}
+			const waiters = `SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`
+			eventually(t, "the duplicates wait", func() bool { return b.count(waiters) > 0 })
+			// The lock is held throughout, so these are answered without it or not at all.
+			b.must(sendOrder("bob", "k", 100), sendOrder("alice", "old", 100))
+			if n := b.count(waiters); n > 3 {
+				t.Errorf("%d connections wait for one customer", n)
+			}
+			duplicates.Wait()
+
+			b.exec(holder, `ROLLBACK`)
+			b.must(sendOrder("alice", "new", 100))
+			if got := b.available("alice"); got != 800 {
+				t.Errorf("alice has %d, want 800", got)
+			}
+		})
+	}
+}
+
+func TestACustomerHotOnTwoInstancesIsBatchedAndStarvesOnNeither(t *testing.T) {
+	t.Parallel()
+	first := newBank(t)
+	first.must(openingOrders("alice", 1_000_000)...)
+	instances := []*bank{first, openBank(t, first.url)}
+	const callers, sends = 32, 20
+	var load sync.WaitGroup
+	for caller := range 2 * callers {
+		load.Go(func() {
+			for n := range sends {
+				if _, err := instances[caller%2].do(sendOrder("alice", domain.Key(fmt.Sprint(caller, "/", n)), 1)); err != nil {
+					t.Error(err)
+				}
+			}
+		})
+	}
+	load.Wait()
+	if got, want := first.available("alice"), int64(1_000_000-2*callers*sends); got != want {
+		t.Errorf("alice has %d, want %d", got, want)
+	}
+	if commits := first.batches.commits.Load() + instances[1].batches.commits.Load(); commits > callers*sends {
+		t.Errorf("%d sends took %d transactions", 2*callers*sends, commits)
+	}
+}
+
+func TestAFullQueueRefusesAtOnceAndRecovers(t *testing.T) {
+	t.Parallel()
+	b := newBank(t)
+	b.open("alice")
+	b.work.admitted.Add(maxJobs)
+	if _, err := b.do(sendOrder("alice", "k", 100)); !errors.Is(err, ports.ErrOverloaded) {
+		t.Fatalf("got %v, want overloaded", err)
+	}
+	b.work.admitted.Add(-maxJobs)
+	if retry, err := b.do(sendOrder("alice", "k", 100)); err != nil || retry.Outcome != domain.OutcomeNew {
+		t.Errorf("the retry gives %q, %v", retry.Outcome, err)
+	}
+}
+
+func TestEntriesAndNotesCannotChange(t *testing.T) {
+	t.Parallel()
+	b := newBank(t)
+	b.open("alice")
+	for _, sql := range []string{`UPDATE entries SET amount = 1`, `DELETE FROM entries`, `TRUNCATE entries`, `DELETE FROM notes`} {
+		if _, err := b.pool.Exec(t.Context(), sql); sqlState(err) != "P0001" {
+			t.Errorf("%s: %v", sql, err)
+		}
+	}
+}
+
+func TestCommitsAreDurableWhateverTheServerDefault(t *testing.T) {
+	t.Parallel()
+	b := newBank(t)
+	b.session(`CREATE FUNCTION check_durable() RETURNS trigger LANGUAGE plpgsql AS
+			$$ BEGIN ASSERT current_setting('synchronous_commit') = 'on'; RETURN NULL; END $$;
+		CREATE TRIGGER durable AFTER INSERT ON claims EXECUTE FUNCTION check_durable();
+		DO $$ BEGIN EXECUTE format('ALTER DATABASE %%I SET synchronous_commit = off', current_database()); END $$`)
+	careless := openBank(t, b.url)
+	if careless.count(`SELECT (current_setting('synchronous_commit') = 'off')::int`) != 1 {
+		t.Fatal("the default did not take effect")
+	}
+	careless.open("alice")
+}

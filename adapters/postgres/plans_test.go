@@ -1,0 +1,49 @@
+package postgres
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// unbounded lists the tables that a plan reads with no index condition.
+func unbounded(plan map[string]any) (tables []string) {
+	table, reads := plan["Relation Name"].(string)
+	if reads && plan["Node Type"] != "ModifyTable" && plan["Index Cond"] == nil && plan["TID Cond"] == nil {
+		tables = append(tables, table)
+	}
+	children, _ := plan["Plans"].([]any)
+	for _, child := range children {
+		tables = append(tables, unbounded(child.(map[string]any))...)
+	}
+	return tables
+}
+
+func TestPlansCachedOnEmptyTablesNeverScanThem(t *testing.T) {
+	t.Parallel()
+	b := newBank(t)
+	// Once vacuumed, a table is known to be empty, and a scan looks free.
+	conn := b.session(`VACUUM ANALYZE`)
+	b.exec(conn, `BEGIN;`+cachedPlans)
+	for i, sql := range []string{
+		awaitCustomer, lockCustomers, findCustomers, loadWallets, loadTransfers, loadInstruments, loadHolds, loadCases, loadBookings,
+		loadClaims, loadRecipients, loadPending, resolveCase, leaseTasks, deleteTasks, postponeTasks, purgeClaims,
+	} {
+		var arguments []string
+		for regexp.MustCompile(fmt.Sprintf(`\$%d\b`, len(arguments)+1)).MatchString(sql) {
+			arguments = append(arguments, "NULL")
+		}
+		b.exec(conn, fmt.Sprintf(`PREPARE s%d AS %s`, i, sql))
+		var explained []byte
+		err := conn.QueryRow(t.Context(), fmt.Sprintf(`EXPLAIN (FORMAT JSON) EXECUTE s%d (%s)`, i, strings.Join(arguments, ", "))).Scan(&explained)
+		var plans []struct{ Plan map[string]any }
+		if err != nil || json.Unmarshal(explained, &plans) != nil {
+			t.Fatalf("%s: %v", sql, err)
+		}
+		if tables := unbounded(plans[0].Plan); len(tables) > 0 {
+			t.Errorf("all of %v is read by %s", tables, sql)
+		}
+	}
+}
