@@ -13,6 +13,7 @@ import (
 
 	"github.com/sendonce/sendonce/adapters/provider"
 	"github.com/sendonce/sendonce/adapters/provider/paystack"
+	"github.com/sendonce/sendonce/adapters/provider/safehaven"
 	"github.com/sendonce/sendonce/adapters/provider/sandbox"
 	"github.com/sendonce/sendonce/adapters/provider/stripe"
 	"github.com/sendonce/sendonce/adapters/provider/sudo"
@@ -22,10 +23,11 @@ import (
 
 func builtInProviders() map[domain.ProviderName]provider.Settings {
 	return map[domain.ProviderName]provider.Settings{
-		"paystack": &paystack.Settings{},
-		"sandbox":  &sandbox.Settings{},
-		"stripe":   &stripe.Settings{},
-		"sudo":     &sudo.Settings{},
+		"paystack":  &paystack.Settings{},
+		"safehaven": &safehaven.Settings{},
+		"sandbox":   &sandbox.Settings{},
+		"stripe":    &stripe.Settings{},
+		"sudo":      &sudo.Settings{},
 	}
 }
 
