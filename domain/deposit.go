@@ -78,9 +78,28 @@ func (a Arrive) Decide(d *Draft) (Entry, error) {
 		Debit: a.Provider.Account(), Credit: WalletAccount, Amount: a.Arrival.Amount, Reference: a.Arrival.TransactionID,
 	}
 	if d.bookedBefore(entry, a.Provider) {
-		return d.Bookings[entry.Subject], nil
+		entry = d.Bookings[entry.Subject]
+	} else {
+		entry = d.deposit(entry, a.Provider)
 	}
-	return d.deposit(entry, a.Provider), nil
+	if a.Arrival.Reversed && entry.Kind == EntryDeposit {
+		a.takeBack(d, entry)
+	}
+	return entry, nil
+}
+
+// takeBack undoes a deposit, as a debt if it has been spent. A reversal that is heard of
+// first books the deposit too, so that the deposit's own news then changes nothing.
+func (a Arrive) takeBack(d *Draft, deposit Entry) {
+	if deposit.Credit != WalletAccount || deposit.Customer != d.Customer {
+		d.openCase(Case{
+			Kind: Contradiction, Customer: deposit.Customer, Provider: a.Provider, Amount: deposit.Amount,
+			Detail: "deposit " + deposit.Reference + " has gone back to its sender, and is not in the wallet of the account's owner",
+		}, deposit.Subject.String())
+		return
+	}
+	deposit.Kind, deposit.Debit, deposit.Credit = EntryDepositReturn, deposit.Credit, deposit.Debit
+	d.announce(d.book(deposit, a.Provider))
 }
 
 // bookedBefore reports whether a provider's transaction is in the books, and

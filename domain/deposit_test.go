@@ -47,3 +47,15 @@ func TestAFullWalletRefusesADepositButLosesNothingThatArrived(t *testing.T) {
 	equal(t, "assign", f.assign(f.openCases()[0], "alice").Refused, domain.LimitExceeded)
 	f.wantBalance("alice", domain.MaxMinor, 0)
 }
+
+func TestAReversedArrivalIsTakenBackOnceInAnyOrder(t *testing.T) {
+	for _, order := range [][]bool{{false, true, true, false}, {true, false, true}} {
+		f := newFixture(t)
+		for _, reversed := range order {
+			succeeded(t, f.hear("bob", domain.ID{}, domain.Arrival{TransactionID: "t", Amount: usd(50), Reversed: reversed}))
+		}
+		f.wantBalance("bob", 0, 0)
+		f.wantCases()
+		equal(t, "float", f.credit(bank.Account()), 0)
+	}
+}

@@ -30,6 +30,8 @@ type Arrival struct {
 	// Account is the ExternalID of the instrument that was paid.
 	Account string
 	Amount  Money
+	// Reversed says that the money has since gone back to its sender.
+	Reversed bool
 }
 
 // InstrumentReport is a provider's word on an instrument. Empty members change nothing.
@@ -64,7 +66,7 @@ type CardFact struct {
 	AuthorizationID string
 	// TransactionID is set on a capture and a refund.
 	TransactionID string
-	// Amount is positive, and zero on a balance enquiry or a release.
+	// Amount is never negative. It is zero on a balance enquiry, a release or a check of the card.
 	Amount Money
 }
 

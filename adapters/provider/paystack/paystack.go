@@ -51,7 +51,7 @@ func (s *Settings) Open() (ports.Provider, error) {
 	if err != nil {
 		return nil, err
 	}
-	rate := s.rate(key)
+	rate := s.rate(key, baseURL)
 	if rate < 0 || math.IsNaN(rate) || math.IsInf(rate, 0) {
 		return nil, errors.New("calls per second must be a number, 0 or more")
 	}
@@ -62,10 +62,13 @@ func (s *Settings) Open() (ports.Provider, error) {
 	return &Provider{key: key, baseURL: baseURL, rate: rate, client: provider.NewHTTPClient(), recipients: recipients}, nil
 }
 
-func (s *Settings) rate(key string) float64 {
+func (s *Settings) rate(key, baseURL string) float64 {
 	switch {
 	case s.CallsPerSecond != nil:
 		return *s.CallsPerSecond
+	case strings.HasPrefix(baseURL, "http:"):
+		// That can only be a fake on loopback, which has no limit of Paystack's.
+		return 0
 	case strings.HasPrefix(key, "sk_live_"):
 		return liveCallsPerSecond
 	}

@@ -18,6 +18,7 @@ func TestSettingsGiveASafeRateOrNameTheFault(t *testing.T) {
 	}{
 		{flags: []string{"--secret-key=sk_live_x\r\n"}, rate: 8},
 		{flags: []string{"--secret-key=sk_test_x"}, rate: 1.5},
+		{flags: []string{"--secret-key=sk_test_x", "--base-url=http://127.0.0.1:1"}, rate: 0},
 		{flags: []string{"--secret-key=sk_live_x", "--calls-per-second=0"}, rate: 0},
 		{flags: []string{"--secret-key=sk_live_x", "--calls-per-second=-1"}, fault: "calls per second"},
 		{flags: []string{"--secret-key=sk_live_x", "--base-url=http://paystack.example"}, fault: "https"},

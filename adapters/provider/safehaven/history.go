@@ -36,7 +36,7 @@ func (b *bank) Statement(ctx context.Context, from, to time.Time) iter.Seq2[doma
 	}
 }
 
-// Arrivals lists an account's completed deposits.
+// Arrivals lists an account's completed and reversed deposits.
 func (b *bank) Arrivals(ctx context.Context, i domain.Instrument) ([]domain.Arrival, error) {
 	deposits := b.subAccountDeposits
 	if objectID.MatchString(i.ExternalID) {
@@ -48,7 +48,7 @@ func (b *bank) Arrivals(ctx context.Context, i domain.Instrument) ([]domain.Arri
 	}
 	var arrivals []domain.Arrival
 	for _, r := range records {
-		if r.state() != domain.PayoutPaid || r.paidInto() != i.ExternalID {
+		if progress[r.state()] < progress[domain.PayoutPaid] || r.paidInto() != i.ExternalID {
 			continue
 		}
 		arrival, err := r.arrival()
@@ -68,7 +68,7 @@ func (r record) arrival() (domain.Arrival, error) {
 		return domain.Arrival{}, errors.New("a deposit at Safe Haven has no session id or no account")
 	}
 	amount, err := r.money()
-	return domain.Arrival{TransactionID: r.SessionID, Account: r.paidInto(), Amount: amount}, err
+	return domain.Arrival{TransactionID: r.SessionID, Account: r.paidInto(), Amount: amount, Reversed: r.state() == domain.PayoutReturned}, err
 }
 
 func (b *bank) virtualAccountDeposits(ctx context.Context, i domain.Instrument) ([]record, error) {

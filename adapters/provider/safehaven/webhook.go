@@ -80,7 +80,7 @@ func noticeID(fact domain.Fact, body []byte) string {
 	case domain.PayoutFact:
 		return fmt.Sprintf("payout:%s:%s", f.Reference, f.Report.State)
 	case domain.Arrival:
-		return "deposit:" + f.TransactionID
+		return fmt.Sprintf("deposit:%s:%t", f.TransactionID, f.Reversed)
 	default:
 		return fmt.Sprintf("unused:%x", sha256.Sum256(body))
 	}
@@ -113,9 +113,9 @@ func (b *bank) confirmDeposit(ctx context.Context, path string, h *hearing) (_ d
 	switch {
 	case deposit.SessionID != h.Claimed.SessionID || !incoming:
 		return nil, errUnconfirmed
-	case deposit.state() == domain.PayoutReturned || deposit.paidInto() == b.accountNumber:
+	case deposit.paidInto() == b.accountNumber:
 		return nil, nil
-	case deposit.state() != domain.PayoutPaid:
+	case progress[deposit.state()] < max(progress[domain.PayoutPaid], progress[h.Claimed.state()]):
 		return nil, errUnconfirmed
 	}
 	return deposit.arrival()

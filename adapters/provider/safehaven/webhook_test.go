@@ -118,10 +118,11 @@ func TestADepositIsWhatTheAPIConfirmsByWebhookAndByQuery(t *testing.T) {
 		wantListed(want)
 
 		r.fake.SetStatus(session, "Reversed")
-		if fact := r.read(t, lie).Fact; fact != nil {
-			t.Errorf("%s: a reversed deposit gave %+v", name, fact)
+		want.Reversed = true
+		if notice := r.read(t, lie); notice.Fact != want || notice.ID == first.ID {
+			t.Errorf("%s: a reversed deposit gave %+v", name, notice)
 		}
-		wantListed()
+		wantListed(want)
 	}
 }
 
