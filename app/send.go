@@ -13,7 +13,7 @@ import (
 func (s *Service) Send(ctx context.Context, from Origin, intent domain.SendIntent, render domain.Renderer[domain.Transfer]) (Answer, error) {
 	request := s.request(ctx, from)
 	send := domain.Send{SendIntent: intent, Policy: s.Policy, Routes: s.Routes}
-	if s.Screener != nil {
+	if len(s.Screeners) > 0 {
 		send.Verdict = domain.Unscreened
 	}
 	answer, err := once(ctx, s, request, send, render)
@@ -24,18 +24,21 @@ func (s *Service) Send(ctx context.Context, from Origin, intent domain.SendInten
 
 	// The key is new and no lock is held: now is the time for what takes I/O.
 	send.Payee, _ = fresh.Recipient.Destination.Wallet()
-	if s.Screener != nil {
-		if send.Verdict, err = s.screen(ctx, fresh.Screening); err != nil {
-			return Answer{}, fmt.Errorf("%w: screening: %w", ports.ErrUnavailable, err)
-		}
+	if send.Verdict, err = s.screen(ctx, fresh.Screening); err != nil {
+		return Answer{}, fmt.Errorf("%w: screening: %w", ports.ErrUnavailable, err)
 	}
 	return once(ctx, s, request, send, render)
 }
 
-func (s *Service) screen(ctx context.Context, question domain.Screening) (domain.Verdict, error) {
-	verdict, err := s.Screener.Screen(ctx, question)
-	if err == nil && verdict != domain.Allow && verdict != domain.Hold && verdict != domain.Reject {
-		return "", fmt.Errorf("%q is no verdict", verdict)
+func (s *Service) screen(ctx context.Context, question domain.Screening) (strictest domain.Verdict, _ error) {
+	for _, screener := range s.Screeners {
+		verdict, err := screener.Screen(ctx, question)
+		if err != nil {
+			return "", err
+		}
+		if strictest, err = strictest.And(verdict); err != nil {
+			return "", err
+		}
 	}
-	return verdict, err
+	return strictest, nil
 }

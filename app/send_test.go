@@ -69,7 +69,8 @@ func TestScreeningHappensOnceAndFailsClosed(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			f := newFixture(t, nil)
 			screener := &fakes.ScreenerMock{ScreenFunc: func(context.Context, domain.Screening) (domain.Verdict, error) { return c.verdict, c.failure }}
-			f.Screener = screener
+			allow := ports.Rule(func(domain.Screening) domain.Verdict { return domain.Allow })
+			f.Screeners = []ports.Screener{allow, screener, allow}
 			for range 2 {
 				answer, err := f.send("k", "r1", 100)
 				if errors.Is(err, ports.ErrUnavailable) != (c.verdict == "") || f.world.Transfer(answer.KeyID).Status != c.status {

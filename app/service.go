@@ -17,8 +17,8 @@ type Service struct {
 	Directory  ports.Directory
 	Monitor    ports.Monitor
 	Providers  map[domain.ProviderName]ports.Provider
-	// Screener is nil when sends are not screened.
-	Screener ports.Screener
+	// Screeners must all allow a fresh send; the strictest verdict stands.
+	Screeners []ports.Screener
 
 	Installation domain.ID
 	Policy       *domain.Policy

@@ -28,27 +28,6 @@ func moneyFingerprint(m Money, fields ...string) Fingerprint {
 	return fingerprint(append([]string{strconv.FormatInt(m.Minor, 10), string(m.Currency)}, fields...)...)
 }
 
-// Verdict is a screening service's word on a send.
-type Verdict string
-
-// The verdicts. The zero value means that the installation screens nothing.
-const (
-	Allow  Verdict = "allow"
-	Hold   Verdict = "hold"
-	Reject Verdict = "reject"
-	// Unscreened means that a verdict is required and has not been asked for yet.
-	Unscreened Verdict = "unscreened"
-)
-
-// Screening is the question put to a screening service.
-type Screening struct {
-	// Transfer is the id that the transfer will have.
-	Transfer  ID
-	Customer  Customer
-	Recipient Recipient
-	Intent    SendIntent
-}
-
 // UnpreparedError stops a fresh send that lacks its verdict or its payee's lock.
 // Both take I/O, so the caller gets them and runs the send again; a replay never comes this far.
 type UnpreparedError struct{ Screening }

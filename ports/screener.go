@@ -11,3 +11,9 @@ import (
 type Screener interface {
 	Screen(ctx context.Context, s domain.Screening) (domain.Verdict, error)
 }
+
+// Rule is a [Screener] that needs no I/O.
+type Rule func(domain.Screening) domain.Verdict
+
+// Screen implements [Screener].
+func (r Rule) Screen(_ context.Context, s domain.Screening) (domain.Verdict, error) { return r(s), nil }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/sendonce/sendonce/adapters/provider"
 	"github.com/sendonce/sendonce/domain"
+	"github.com/sendonce/sendonce/ports"
 )
 
 const about = `Sendonce moves money so that a retry never moves it twice.
@@ -38,6 +39,7 @@ type commands struct {
 type program struct {
 	stdout, stderr io.Writer
 	providers      map[domain.ProviderName]provider.Settings
+	rules          []ports.Screener
 	// strayVariables begin with SENDONCE_ and are no setting.
 	strayVariables []string
 }
@@ -49,6 +51,11 @@ type Option func(*program)
 // The name is its prefix in the settings, its value in routes and its webhook's path.
 func WithProvider(name string, settings provider.Settings) Option {
 	return func(p *program) { p.providers[domain.ProviderName(name)] = settings }
+}
+
+// WithRule adds a rule of the team's own, which screens every fresh send.
+func WithRule(rule ports.Rule) Option {
+	return func(p *program) { p.rules = append(p.rules, rule) }
 }
 
 // Main runs the command line and exits. The first SIGINT or SIGTERM stops it in order, and a second at once.

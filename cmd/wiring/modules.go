@@ -51,17 +51,21 @@ func newPolicy(s *settings) (*domain.Policy, error) {
 
 func newService(
 	s *settings, policy *domain.Policy, routes domain.Routes, providers map[domain.ProviderName]ports.Provider,
-	store *postgres.Store, monitor *telemetry.Telemetry,
-) (_ *app.Service, err error) {
-	service := &app.Service{
-		UnitOfWork: postgres.NewUnitOfWork(store, monitor), Directory: store, Monitor: monitor, Providers: providers,
+	screeners []ports.Screener, store *postgres.Store, monitor *telemetry.Telemetry,
+) *app.Service {
+	return &app.Service{
+		UnitOfWork: postgres.NewUnitOfWork(store, monitor), Directory: store, Monitor: monitor, Providers: providers, Screeners: screeners,
 		Installation: store.Installation(), Policy: policy, Routes: routes, KeyRetention: s.KeyRetention,
 		Timing: domain.Timing{CallTimeout: s.ProviderTimeout, ReviewAfter: s.ReviewAfter},
 	}
-	if s.ScreenerURL != "" {
-		service.Screener, err = screener.New(s.ScreenerURL, s.ScreenerToken)
+}
+
+func (p *program) screeners(s *settings) ([]ports.Screener, error) {
+	if s.ScreenerURL == "" {
+		return p.rules, nil
 	}
-	return service, wrong("SCREENER_URL", err)
+	remote, err := screener.New(s.ScreenerURL, s.ScreenerToken)
+	return append(p.rules, remote), wrong("SCREENER_URL", err)
 }
 
 func newAuthenticator(ctx context.Context, s *settings, store *postgres.Store) (_ *app.Authenticator, err error) {
