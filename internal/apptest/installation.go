@@ -1,0 +1,127 @@
+// Package apptest runs the whole service inside a test, so that the race detector sees it: the real
+// command line, HTTP on loopback and a real PostgreSQL. Every test ends with `sendonce verify`.
+// A package that uses it needs:
+//
+//	func TestMain(m *testing.M) { os.Exit(apptest.Main(m)) }
+package apptest
+
+import (
+	"bytes"
+	"context"
+	"flag"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/sendonce/sendonce/adapters/postgres/pgtest"
+	"github.com/sendonce/sendonce/cmd/wiring"
+)
+
+// Main runs the tests and returns their exit code.
+func Main(m *testing.M) int {
+	// The developer's own settings could name a real provider.
+	for _, variable := range os.Environ() {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "SENDONCE_") {
+			_ = os.Unsetenv(name)
+		}
+	}
+	// These tests mostly wait for timers, so more run at once than there are cores. -parallel overrides it.
+	_ = flag.Set("test.parallel", "12")
+	return pgtest.Main(m)
+}
+
+// Installation is one migrated database, on which any number of instances may run.
+type Installation struct {
+	DatabaseURL string
+	// Secret is that of an API key named "test" with every scope.
+	Secret string
+
+	t       testing.TB
+	options []wiring.Option
+}
+
+// Install makes an installation on a new database. Every command is run with the options.
+func Install(t testing.TB, options ...wiring.Option) *Installation {
+	t.Helper()
+	return InstallOn(t, pgtest.NewDatabase(t), options...)
+}
+
+// InstallOn is [Install] for a test that brings its own database, which must be up when the test ends.
+func InstallOn(t testing.TB, databaseURL string, options ...wiring.Option) *Installation {
+	t.Helper()
+	in := &Installation{DatabaseURL: databaseURL, t: t, options: options}
+	in.MustRun("migrate")
+	in.Secret = in.CreateKey("test", "read,write,operate")
+	t.Cleanup(func() { in.MustRun("verify") })
+	return in
+}
+
+// Exit is how a command ended.
+type Exit struct {
+	Code           int
+	Stdout, Stderr string
+}
+
+// Run runs a command line to its end. A server that does start is stopped after [Patience].
+func Run(args []string, options ...wiring.Option) Exit {
+	ctx, cancel := context.WithTimeout(context.Background(), Patience)
+	defer cancel()
+	var stdout, stderr bytes.Buffer
+	code := wiring.Run(ctx, args, &stdout, &stderr, options...)
+	return Exit{Code: code, Stdout: stdout.String(), Stderr: stderr.String()}
+}
+
+// Run runs a command on the installation's database.
+func (in *Installation) Run(args ...string) Exit {
+	return Run(slices.Concat(args, []string{"--database-url", in.DatabaseURL}), in.options...)
+}
+
+// MustRun runs a command that has to succeed, and returns what it printed.
+func (in *Installation) MustRun(args ...string) string {
+	in.t.Helper()
+	exit := in.Run(args...)
+	if exit.Code != 0 {
+		in.t.Fatalf("sendonce %s: exit %d\n%s%s", args[0], exit.Code, exit.Stdout, exit.Stderr)
+	}
+	return strings.TrimSpace(exit.Stdout)
+}
+
+// CreateKey returns the secret of a new API key with scopes such as "read,write".
+func (in *Installation) CreateKey(name, scopes string) string {
+	in.t.Helper()
+	return in.MustRun("keys", "create", "--name", name, "--scope", scopes)
+}
+
+// Connect opens a connection of the test's own, which is closed when the test ends.
+func (in *Installation) Connect() *pgx.Conn {
+	in.t.Helper()
+	conn, err := pgx.Connect(context.Background(), in.DatabaseURL)
+	if err != nil {
+		in.t.Fatal(err)
+	}
+	in.t.Cleanup(func() { _ = conn.Close(context.Background()) })
+	return conn
+}
+
+// SQL runs one statement, and scans its first row into the targets if there are any.
+func (in *Installation) SQL(statement string, into ...any) {
+	in.t.Helper()
+	ctx, cancel := context.WithTimeout(context.Background(), Patience)
+	defer cancel()
+	conn, err := pgx.Connect(ctx, in.DatabaseURL)
+	if err != nil {
+		in.t.Fatal(err)
+	}
+	defer func() { _ = conn.Close(ctx) }()
+	if len(into) == 0 {
+		_, err = conn.Exec(ctx, statement)
+	} else {
+		err = conn.QueryRow(ctx, statement).Scan(into...)
+	}
+	if err != nil {
+		in.t.Fatalf("%s: %v", statement, err)
+	}
+}
