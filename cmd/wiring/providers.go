@@ -42,7 +42,9 @@ func (p *program) providerFlags() (kong.Plugins, error) {
 		}
 		settings := reflect.ValueOf(p.providers[name])
 		tag := fmt.Sprintf(`embed:"" prefix:"%s-" group:"Provider %s"`, name, name)
-		wrapper := reflect.New(reflect.StructOf([]reflect.StructField{{Name: "Settings", Type: settings.Type(), Tag: reflect.StructTag(tag)}}))
+		// The field is an interface, because kong would replace a pointer with one of its own.
+		field := reflect.StructField{Name: "Settings", Type: reflect.TypeFor[provider.Settings](), Tag: reflect.StructTag(tag)}
+		wrapper := reflect.New(reflect.StructOf([]reflect.StructField{field}))
 		wrapper.Elem().Field(0).Set(settings)
 		plugins = append(plugins, wrapper.Interface())
 	}
