@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/go-json-experiment/json"
 )
@@ -21,6 +22,7 @@ type Client struct {
 	t         testing.TB
 	transport http.RoundTripper
 	header    http.Header
+	retrying  bool
 }
 
 // With sets a header. With no value, the header is not sent.
@@ -46,6 +48,12 @@ func (c Client) Key(key string) Client { return c.With("Idempotency-Key", key) }
 // Via makes the same calls to another instance.
 func (c Client) Via(other *Instance) Client {
 	c.URL, c.transport = other.URL, other.transport
+	return c
+}
+
+// Retrying repeats a request under its key for as long as it is answered 409 or 503, as a careful client does.
+func (c Client) Retrying() Client {
+	c.retrying = true
 	return c
 }
 
@@ -78,11 +86,17 @@ func (c Client) Do(method, path string, body any) Response {
 	c.t.Helper()
 	ctx, cancel := context.WithTimeout(context.Background(), Patience)
 	defer cancel()
-	response, err := c.Try(ctx, method, path, body)
-	if err != nil {
-		c.t.Fatalf("%s %s: %v", method, path, err)
+	for {
+		response, err := c.Try(ctx, method, path, body)
+		if err != nil {
+			c.t.Fatalf("%s %s: %v", method, path, err)
+		}
+		if !c.retrying || (response.Status != http.StatusConflict && response.Status != http.StatusServiceUnavailable) {
+			return response
+		}
+		c = c.With("Idempotency-Key", response.request.Header.Values("Idempotency-Key")...)
+		time.Sleep(100 * time.Millisecond)
 	}
-	return response
 }
 
 // Try makes a request that may get no answer. Every request of every test goes through here.

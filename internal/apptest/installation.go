@@ -28,8 +28,9 @@ func Main(m *testing.M) int {
 			_ = os.Unsetenv(name)
 		}
 	}
-	// These tests mostly wait for timers, so more run at once than there are cores. -parallel overrides it.
-	_ = flag.Set("test.parallel", "12")
+	// These tests mostly wait for timers, so more run at once than there are cores. Eight, with two
+	// instances each, fit the server's connections.
+	_ = flag.Set("test.parallel", "8")
 	return pgtest.Main(m)
 }
 

@@ -44,8 +44,6 @@ func (in *Installation) Start(flags ...string) *Instance {
 		i.code = wiring.Run(ctx, args, &i.logs, &i.logs, in.options...)
 	}()
 	in.t.Cleanup(func() {
-		// The server would wait five seconds for a connection that was dialled and never used.
-		transport.CloseIdleConnections()
 		i.Stop()
 		if in.t.Failed() {
 			in.t.Logf("%s logged, requests that went well apart:\n%s", i.URL, i.troubles())
@@ -75,6 +73,8 @@ func (i *Instance) ServerURL(server string) string {
 // Stop does what SIGTERM does, and waits for a clean exit. It may be called again.
 func (i *Instance) Stop() {
 	i.t.Helper()
+	// The server would wait five seconds for a connection that was dialled and never used.
+	(&http.Client{Transport: i.transport}).CloseIdleConnections()
 	i.cancel()
 	if <-i.exited; i.code != 0 {
 		i.t.Errorf("sendonce serve: exit %d", i.code)
