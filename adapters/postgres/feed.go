@@ -32,6 +32,12 @@ func (s *Store) Events(ctx context.Context, page ports.PageRequest) (ports.Page[
 	position := page.After.Rank
 	targets := func(e *domain.Event) []any { return append(eventTargets(e), &n, &position) }
 	found, err := list(ctx, s, targets, readFeed, position, n, page.Limit)
+	if err == nil && len(found) > 0 {
+		// After a failover, a cursor that the standby had not reached would skip events.
+		batch := newBatch(cachedPlans)
+		batch.Queue(awaitStandby)
+		err = s.send(ctx, batch)
+	}
 	return ports.Page[domain.Event]{Items: found, Next: &ports.Cursor{Rank: position, Tie: strconv.FormatUint(n, 10)}}, err
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
 )
 
 const (
@@ -35,6 +36,7 @@ const guards = `SELECT clock_timestamp(),
 	set_config('idle_in_transaction_session_timeout', '3s', true),
 	CASE WHEN current_setting('transaction_timeout', true) IS NOT NULL THEN set_config('transaction_timeout', '5s', true) END,
 	CASE WHEN current_setting('synchronous_commit') <> 'remote_apply' THEN set_config('synchronous_commit', 'on', true) END,
+	set_config('client_min_messages', 'warning', true),
 	set_config('jit', 'off', true),
 	set_config('enable_seqscan', 'off', true),
 	set_config('enable_bitmapscan', 'off', true)`
@@ -56,7 +58,8 @@ func newBatch(plans string) *pgx.Batch {
 func (s *Store) send(ctx context.Context, batch *pgx.Batch) error {
 	ctx, cancel := context.WithTimeout(ctx, transactionTimeout)
 	defer cancel()
-	if err := s.pool.SendBatch(ctx, batch).Close(); err != nil {
+	err := s.pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error { return commitBatch(ctx, conn.Conn(), batch) })
+	if err != nil {
 		return s.unavailable(err)
 	}
 	return nil

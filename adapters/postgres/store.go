@@ -64,6 +64,7 @@ func configure(ctx context.Context, url string) (*pgxpool.Config, error) {
 		config.MaxConns = poolSize
 	}
 	config.PingTimeout = time.Second
+	config.ConnConfig.OnNotice = noteCancelledWait
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = connectTimeout
 	}

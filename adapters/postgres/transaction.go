@@ -44,8 +44,12 @@ func (s *Store) transact(jobs []*job, awaited *domain.CustomerID) error {
 	}
 	batch := &pgx.Batch{}
 	queueWrites(batch, &changes)
+	// A row lock counts as a write, but a replay for a busy customer has taken none.
+	if len(busy) > 0 && slices.ContainsFunc(jobs, func(j *job) bool { return j.blockedOn == nil }) {
+		batch.Queue(awaitStandby)
+	}
 	batch.Queue(`COMMIT`)
-	if err := conn.SendBatch(ctx, batch).Close(); err != nil {
+	if err := commitBatch(ctx, conn.Conn(), batch); err != nil {
 		return err
 	}
 	s.wakeups.signal(changes.Tasks)
