@@ -1,0 +1,149 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/sendonce/sendonce/adapters/postgres/embedded"
+	"github.com/sendonce/sendonce/internal/faultproxy"
+	"github.com/sendonce/sendonce/internal/rig"
+)
+
+const (
+	instanceCount = 3
+	reviewAfter   = 6 * time.Second
+	feeMinor      = 7
+	// The short dispatch delay lets a cancel race the payout.
+	policy = `
+dispatchDelay: 20ms
+tiers: {standard: {"*": {}}}
+fees: {USD: {fixedMinor: %[1]d}, NGN: {fixedMinor: %[1]d}}
+`
+)
+
+// cluster is one installation: PostgreSQL, and instances that each reach it through a proxy of their own.
+type cluster struct {
+	dir           string
+	database      *embedded.Server
+	rig           rig.Rig
+	settings      rig.Settings
+	apiKey        string
+	webhookSecret string
+	instances     [instanceCount]instance
+}
+
+// instance is a place for one process after another.
+type instance struct {
+	log   string
+	proxy *faultproxy.Proxy
+	// running is nil while the instance is down.
+	running atomic.Pointer[process]
+}
+
+type process struct {
+	*rig.Service
+	killedAt atomic.Pointer[time.Time]
+}
+
+// start brings everything up. Whether or not it fails, close takes everything down.
+func (c *cluster) start(ctx context.Context, banks []*bank) (err error) {
+	if err := c.configure(banks); err != nil {
+		return err
+	}
+	c.database, err = embedded.Start(ctx, embedded.Options{Dir: c.dir, Settings: map[string]string{
+		"max_connections": "200",
+		"max_wal_size":    "128MB", // Keeps recovery from a crash short.
+	}})
+	if err != nil {
+		return err
+	}
+	c.rig.DatabaseURL = c.database.URL()
+	if c.rig.Binary, err = os.Executable(); err != nil {
+		return err
+	}
+	if err := c.rig.Migrate(ctx); err != nil {
+		return err
+	}
+	if c.apiKey, err = c.rig.CreateKey(ctx, "drill", "read", "write", "operate"); err != nil {
+		return err
+	}
+	for n := range c.instances {
+		i := &c.instances[n]
+		i.log = filepath.Join(c.dir, fmt.Sprintf("instance-%d.log", n+1))
+		if i.proxy, err = faultproxy.Start(c.database.URL()); err != nil {
+			return err
+		}
+		if err := c.launch(ctx, i); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *cluster) configure(banks []*bank) error {
+	c.webhookSecret = rand.Text()
+	policyFile := filepath.Join(c.dir, "policy.yaml")
+	c.settings = rig.Settings{
+		"SENDONCE_POLICY_FILE":      policyFile,
+		"SENDONCE_PROVIDER_TIMEOUT": providerTimeout.String(),
+		"SENDONCE_REVIEW_AFTER":     reviewAfter.String(),
+	}
+	for _, b := range banks {
+		prefix := "SENDONCE_" + strings.ToUpper(b.name)
+		c.settings[prefix+"_URL"], c.settings[prefix+"_SECRET"] = b.server.URL, c.webhookSecret
+		c.settings["SENDONCE_ROUTES"] += b.currency + "=" + b.name + ","
+	}
+	return os.WriteFile(policyFile, fmt.Appendf(nil, policy, feeMinor), 0o600)
+}
+
+func (c *cluster) launch(ctx context.Context, i *instance) error {
+	proxied := rig.Rig{Binary: c.rig.Binary, DatabaseURL: i.proxy.URL()}
+	service, err := proxied.Serve(ctx, i.log, c.settings)
+	if err == nil {
+		i.running.Store(&process{Service: service})
+	}
+	return err
+}
+
+// pick is the load balancer: it returns the first instance from n on that is not known to be down.
+func (c *cluster) pick(n int) *process {
+	for offset := range instanceCount {
+		if p := c.instances[(n+offset)%instanceCount].running.Load(); p != nil {
+			return p
+		}
+	}
+	return nil
+}
+
+// stopWorkers leaves one instance that serves the API only, so that the books hold still while they are read.
+func (c *cluster) stopWorkers(ctx context.Context) error {
+	var problems []error
+	for n := range c.instances {
+		problems = append(problems, c.instances[n].running.Swap(nil).Stop())
+	}
+	c.settings["SENDONCE_WORKERS"] = "0"
+	return errors.Join(append(problems, c.launch(ctx, &c.instances[0]))...)
+}
+
+func (c *cluster) close() error {
+	for n := range c.instances {
+		i := &c.instances[n]
+		if p := i.running.Swap(nil); p != nil {
+			p.Kill()
+		}
+		if i.proxy != nil {
+			i.proxy.Close()
+		}
+	}
+	if c.database == nil {
+		return nil
+	}
+	return c.database.Crash()
+}

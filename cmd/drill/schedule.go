@@ -1,0 +1,97 @@
+package main
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"time"
+)
+
+// fault is one entry of the schedule.
+type fault struct {
+	faultKind
+	// afterSends ties the fault to the load and not to the clock, so a slow machine spreads faults as a fast one does.
+	afterSends int64
+	lasts      time.Duration
+	instance   int
+	// chance is the share of calls that it strikes, where it strikes calls.
+	chance float64
+}
+
+// schedule deals the kinds from shuffled packs, so that each comes up about as often as the others.
+func schedule(o options, seed uint64) []fault {
+	random := rand.New(rand.NewPCG(seed, 0))
+	kinds := slices.DeleteFunc(slices.Clone(faultKinds), func(k faultKind) bool {
+		return len(o.Only) > 0 && !slices.Contains(o.Only, k.name)
+	})
+	faults := make([]fault, o.Faults)
+	for i := range faults {
+		if i%len(kinds) == 0 {
+			random.Shuffle(len(kinds), func(a, b int) { kinds[a], kinds[b] = kinds[b], kinds[a] })
+		}
+		kind := kinds[i%len(kinds)]
+		faults[i] = fault{
+			faultKind:  kind,
+			afterSends: int64(o.Sends) * int64(i+1) / int64(o.Faults+1),
+			lasts:      kind.longest/4 + time.Duration(random.Int64N(int64(kind.longest*3/4))),
+			instance:   random.IntN(instanceCount),
+			chance:     min(0.3+random.Float64(), 1),
+		}
+	}
+	return faults
+}
+
+// injectFaults plays one track of the schedule.
+func (r *round) injectFaults(ctx context.Context, faults []fault, t track) error {
+	for _, f := range faults {
+		if f.track != t {
+			continue
+		}
+		if !await(ctx, func() bool { return r.begun.Load() >= f.afterSends }) {
+			return context.Cause(ctx)
+		}
+		if err := f.inject(r, ctx, f); err != nil {
+			return err
+		}
+		r.report.injected.add(f.name)
+		r.faultsOver.Add(1)
+	}
+	return nil
+}
+
+// weather is the faults that strike calls at random, for as long as they last.
+type weather struct {
+	chances sync.Map // By faultName.
+	struck  *tally[faultName]
+}
+
+func (w *weather) strikes(name faultName) bool {
+	chance, active := w.chances.Load(name)
+	if !active || rand.Float64() >= chance.(float64) {
+		return false
+	}
+	w.struck.add(name)
+	return true
+}
+
+func oneIn(n int) bool { return rand.N(n) == 0 }
+
+// pause waits, and reports whether ctx is still alive.
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+	return ctx.Err() == nil
+}
+
+// await reports whether done came true before ctx ended.
+func await(ctx context.Context, done func() bool) bool {
+	for !done() {
+		if !pause(ctx, 20*time.Millisecond) {
+			return false
+		}
+	}
+	return true
+}
