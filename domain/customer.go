@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -75,6 +76,10 @@ type CreateCustomer struct {
 
 // Validate implements [KeyedCommand].
 func (c CreateCustomer) Validate() error {
+	if strings.TrimSpace(string(c.ID)) != string(c.ID) {
+		// HTTP trims a header's value, so X-Customer-Id would name another customer.
+		return Invalid("id", "must not begin or end with a space")
+	}
 	return cmp.Or(ValidateName("id", c.ID), c.KYC.validate(), ValidateName("tier", c.Tier))
 }
 

@@ -66,7 +66,12 @@ type Arrive struct {
 func (a Arrive) id() ID { return nameID("arrival", string(a.Provider), a.Arrival.TransactionID) }
 
 // Needs implements [Command].
-func (a Arrive) Needs(Request) Needs { return Needs{Booking: a.id()} }
+func (a Arrive) Needs(Request) Needs {
+	if a.Arrival.Reversed {
+		return Needs{Booking: a.id(), Customers: []CustomerID{House}, Case: suspenseCaseID(a.id(), EntryDeposit)}
+	}
+	return Needs{Booking: a.id()}
+}
 
 // Decide implements [Command].
 func (a Arrive) Decide(d *Draft) (Entry, error) {
@@ -91,15 +96,19 @@ func (a Arrive) Decide(d *Draft) (Entry, error) {
 // takeBack undoes a deposit, as a debt if it has been spent. A reversal that is heard of
 // first books the deposit too, so that the deposit's own news then changes nothing.
 func (a Arrive) takeBack(d *Draft, deposit Entry) {
-	if deposit.Credit != WalletAccount || deposit.Customer != d.Customer {
-		d.openCase(Case{
-			Kind: Contradiction, Customer: deposit.Customer, Provider: a.Provider, Amount: deposit.Amount,
-			Detail: "deposit " + deposit.Reference + " has gone back to its sender, and is not in the wallet of the account's owner",
-		}, deposit.Subject.String())
+	back := deposit
+	back.Kind, back.Debit, back.Credit = EntryDepositReturn, WalletAccount, deposit.Debit
+	switch unmatched := suspenseCaseID(deposit.Subject, EntryDeposit); {
+	case deposit.Credit == SuspenseAccount && d.Cases[unmatched].Open():
+		back.Customer, back.Debit = House, SuspenseAccount
+		d.post(back)
+		d.resolve(unmatched, Settled, "the money went back to its sender")
 		return
+	case deposit.Credit == SuspenseAccount || deposit.Customer != d.Customer:
+		// It was assigned, or the account has changed hands: an operator says whose debt it is.
+		back.Customer = House
 	}
-	deposit.Kind, deposit.Debit, deposit.Credit = EntryDepositReturn, deposit.Credit, deposit.Debit
-	d.announce(d.book(deposit, a.Provider))
+	d.announce(d.book(back, a.Provider))
 }
 
 // bookedBefore reports whether a provider's transaction is in the books, and

@@ -59,3 +59,31 @@ func TestAReversedArrivalIsTakenBackOnceInAnyOrder(t *testing.T) {
 		equal(t, "float", f.credit(bank.Account()), 0)
 	}
 }
+
+func TestAReversedArrivalLeavesNothingInSuspenseToAssign(t *testing.T) {
+	arrival := domain.Arrival{TransactionID: "t", Amount: usd(50)}
+	reversal := domain.Arrival{TransactionID: "t", Amount: usd(50), Reversed: true}
+	for _, assignedFirst := range []bool{false, true} {
+		f := newFixture(t)
+		succeeded(t, f.hear(house, domain.ID{}, arrival))
+		if assignedFirst {
+			succeeded(t, f.assign(f.openCases()[0], "bob"))
+		}
+		succeeded(t, f.hear(house, domain.ID{}, reversal))
+		succeeded(t, f.hear(house, domain.ID{}, reversal))
+		if assignedFirst {
+			succeeded(t, f.assign(f.openCases()[0], "bob"))
+		}
+		f.wantCases()
+		f.wantBalance("bob", 0, 0)
+		equal(t, "float", f.credit(bank.Account()), 0)
+	}
+}
+
+func TestACustomerIDSurvivesAHeader(t *testing.T) {
+	for _, id := range []domain.CustomerID{"alice ", " alice"} {
+		if (domain.CreateCustomer{ID: id, KYC: domain.Verified, Tier: domain.DefaultTier}).Validate() == nil {
+			t.Errorf("%q was taken, and would act as alice", id)
+		}
+	}
+}

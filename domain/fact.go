@@ -20,7 +20,9 @@ type Fact interface{ fact() }
 type PayoutFact struct {
 	// Reference is as the provider gave it, and may not be one of ours.
 	Reference string
-	Report    PayoutReport
+	// Collection says that the news is of a charge, which must never settle a payout.
+	Collection bool
+	Report     PayoutReport
 }
 
 // Arrival is money that the provider confirms was paid into a virtual account.

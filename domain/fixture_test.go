@@ -102,7 +102,7 @@ func (f *fixture) hear(owner domain.CustomerID, subject domain.ID, fact domain.F
 
 func (f *fixture) report(t domain.Transfer, r domain.PayoutReport) {
 	f.t.Helper()
-	succeeded(f.t, f.hear(t.Customer, t.ID, domain.PayoutFact{Reference: t.ID.String(), Report: r}))
+	succeeded(f.t, f.hear(t.Customer, t.ID, domain.PayoutFact{Reference: t.ID.String(), Collection: t.Kind == domain.Collection, Report: r}))
 }
 
 func says(state domain.PayoutState) domain.PayoutReport { return domain.PayoutReport{State: state} }

@@ -182,3 +182,8 @@ func (d *Draft) book(e Entry, provider ProviderName) Entry {
 	}, e.Subject.String(), string(e.Kind))
 	return d.post(e)
 }
+
+// suspenseCaseID is the id of the case that book opens for an entry.
+func suspenseCaseID(subject ID, kind EntryKind) ID {
+	return caseID(UnmatchedMoney, subject.String(), string(kind))
+}

@@ -74,7 +74,7 @@ func (h Hear) Decide(d *Draft) (answer CardAnswer, err error) {
 
 func (h Hear) payout(d *Draft, fact PayoutFact) Status {
 	t, known := d.Transfers[h.Subject]
-	if !known || t.Provider != h.Provider {
+	if !known || t.Provider != h.Provider || fact.Collection != (t.Kind == Collection) {
 		unmatched := Case{Kind: UnmatchedEvent, Provider: h.Provider,
 			Detail: storable("the provider reports " + fact.Reference + ", which we never gave it, as " + fact.Report.summary())}
 		if fact.Report.Amount.Validate() == nil {
@@ -84,7 +84,7 @@ func (h Hear) payout(d *Draft, fact PayoutFact) Status {
 		return t.Status
 	}
 	if fact.Report.State == PayoutReturned && d.reclaimed(t) {
-		d.openCaseOn(t, Contradiction, "the payout came back after its refund was reclaimed, so the customer is owed the amount again", "reclaimed")
+		d.openCaseOn(t, Contradiction, "the money went back after it was reclaimed, so the reclaim has to be made good", "reclaimed")
 	}
 	d.applyReport(&t, fact.Report)
 	d.save(t)

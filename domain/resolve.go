@@ -15,9 +15,10 @@ const (
 	Dismiss CaseAction = "dismiss"
 	// Refund ends the transfer as not paid, if a fresh look-up agrees.
 	Refund CaseAction = "refund"
-	// MarkPaid ends an open transfer as paid.
+	// MarkPaid ends an open transfer as paid. One that we never sent needs a fresh look-up that agrees.
 	MarkPaid CaseAction = "mark_paid"
-	// Reclaim takes back the refund of a payout that a fresh look-up says was paid.
+	// Reclaim books a transfer that ended unpaid and that a fresh look-up says was paid:
+	// it takes back a payout's refund, or credits a collection.
 	Reclaim CaseAction = "reclaim"
 	// Assign moves unmatched money between suspense and a customer's wallet.
 	Assign CaseAction = "assign"
@@ -36,10 +37,8 @@ func (c Case) Actions(t Transfer) []CaseAction {
 		return []CaseAction{Dismiss}
 	case t.Status == Paid:
 		return []CaseAction{Refund, Dismiss}
-	case t.Status.Refunded() && t.Kind == BankPayout:
-		return []CaseAction{Reclaim, Dismiss}
 	case t.Status.Refunded():
-		return []CaseAction{Dismiss}
+		return []CaseAction{Reclaim, Dismiss}
 	case c.Kind == UnknownOutcome:
 		// Dismissing would hide money that is still unaccounted for.
 		return []CaseAction{Refund, MarkPaid}
@@ -112,8 +111,10 @@ func (r Resolve) Decide(d *Draft) (Case, error) {
 		return Case{}, Refuse(CaseClosed, "the case is already resolved")
 	case !slices.Contains(c.Actions(t), r.Action):
 		return Case{}, Refuse(ActionNotAllowed, string(r.Action)+" does not apply to this case as it stands")
-	case (r.Action == Refund || r.Action == Reclaim) && r.Evidence == nil:
+	case r.Evidence == nil && (r.Action == Refund || r.needsPaid(t)):
 		return Case{}, &UnverifiedError{Evidence{Provider: t.Provider, Kind: t.Kind, Payout: d.payout(t), At: d.Now}}
+	case r.needsPaid(t) && r.Evidence.Report.State != PayoutPaid:
+		return Case{}, Refuse(ActionNotAllowed, "the provider's look-up says "+r.Evidence.Report.summary())
 	}
 	// First, so that it is the operator's resolution that stands when the transfer's end would also close the case.
 	c.Resolution = d.resolve(c.ID, r.Action, r.Reason)
@@ -125,6 +126,11 @@ func (r Resolve) Decide(d *Draft) (Case, error) {
 		d.save(t)
 	}
 	return c, nil
+}
+
+// needsPaid reports whether the action goes against all that our own books say, and so needs the provider's word.
+func (r Resolve) needsPaid(t Transfer) bool {
+	return r.Action == Reclaim || (r.Action == MarkPaid && t.unsent())
 }
 
 // Recall binds the key to the resolution for good.
@@ -147,10 +153,12 @@ func (r Resolve) act(d *Draft, c Case, t *Transfer) error {
 
 func (r Resolve) refund(d *Draft, t *Transfer) error {
 	state := r.Evidence.Report.State
+	// The provider has a record, in words that the adapter does not know and the operator may.
+	illegible := state == PayoutUnknown && r.Evidence.Report.ProviderRef != ""
 	switch unpaid := state == PayoutFailed || state == PayoutReturned; {
-	case !unpaid && (state != PayoutNotFound || t.Status == Paid):
+	case !unpaid && ((state != PayoutNotFound && !illegible) || t.Status == Paid):
 		return Refuse(NotRefundable, "the provider's look-up says "+r.Evidence.Report.summary())
-	case !unpaid && t.Status == Submitted:
+	case state == PayoutNotFound && t.Status == Submitted:
 		return Refuse(NotRefundable, "the provider accepted this transfer, so only its word that it failed or came back refunds it")
 	case !unpaid && t.sendMayLand(r.Evidence.Terms, r.Evidence.At):
 		return Refuse(NotRefundable, "a send may still reach the provider; pause the provider, wait, and try again")
@@ -171,13 +179,13 @@ func (d *Draft) reclaimed(t Transfer) bool {
 
 // reclaim leaves the status alone, since a final one never reopens, and waives the fee.
 func (r Resolve) reclaim(d *Draft, t Transfer) error {
-	switch {
-	case d.reclaimed(t):
-		return Refuse(ActionNotAllowed, "the refund was already reclaimed")
-	case r.Evidence.Report.State != PayoutPaid:
-		return Refuse(ActionNotAllowed, "the provider's look-up says "+r.Evidence.Report.summary())
+	if d.reclaimed(t) {
+		return Refuse(ActionNotAllowed, "the transfer was already reclaimed")
 	}
 	entry := t.entry(EntryReclaim, WalletAccount, t.Provider.Account(), t.Amount.Minor)
+	if t.Kind == Collection {
+		entry.Debit, entry.Credit = entry.Credit, entry.Debit
+	}
 	entry.Subject, entry.Reference = reclaimID(t.ID), t.ID.String()
 	return d.correct(entry)
 }

@@ -129,3 +129,43 @@ func TestACaseThatIsGoneCannotBeResolved(t *testing.T) {
 	gone := domain.Resolve{Case: domain.Case{ID: domain.ID{1}}, Action: domain.Dismiss, Reason: "r"}
 	equal[error](t, "error", try(newFixture(t), house, gone).Err, domain.ErrNoCase)
 }
+
+func TestAnUnsentTransferIsMarkedPaidOnlyOnTheProvidersWord(t *testing.T) {
+	f := newFixture(t)
+	sent := f.send(100)
+	f.report(sent, domain.PayoutReport{State: domain.PayoutUnknown, Concern: "look"})
+	equal(t, "not found", f.resolve(domain.MarkPaid, domain.PayoutNotFound).Refused, domain.ActionNotAllowed)
+	f.wantStatus(sent, domain.Pending)
+	succeeded(t, f.resolve(domain.MarkPaid, domain.PayoutPaid))
+	f.wantStatus(sent, domain.Paid)
+}
+
+func TestAStatusThatTheAdapterCannotReadIsForTheOperatorToJudge(t *testing.T) {
+	for providerRef, want := range map[string]domain.Status{"": domain.Submitted, "theirs": domain.Failed} {
+		f := newFixture(t)
+		sent := f.send(100)
+		f.report(sent, domain.PayoutReport{State: domain.PayoutAccepted, Concern: "look"})
+		evidence := &domain.Evidence{At: f.Now, Report: domain.PayoutReport{State: domain.PayoutUnknown, ProviderRef: providerRef}}
+		try(f, house, domain.Resolve{Case: f.openCases()[0], Transfer: sent, Action: domain.Refund, Reason: "it says Failed", Evidence: evidence})
+		f.wantStatus(sent, want)
+	}
+}
+
+func TestAFailedCollectionThatWasPaidAfterAllIsCreditedOnce(t *testing.T) {
+	f := newFixture(t)
+	before := f.Wallet("alice", "USD").Available
+	collection := try(f, "alice", domain.Collect{Mandate: f.link(domain.Mandate).ID, Amount: usd(70)}).Result
+	f.report(collection, says(domain.PayoutFailed))
+	f.report(collection, domain.PayoutReport{State: domain.PayoutPaid, Concern: "look"})
+	succeeded(t, f.resolve(domain.Reclaim, domain.PayoutPaid))
+	equal(t, "again", f.resolve(domain.Reclaim, domain.PayoutPaid).Refused, domain.ActionNotAllowed)
+	f.wantBalance("alice", before+70, 0)
+}
+
+func TestNewsOfAChargeNeverSettlesAPayout(t *testing.T) {
+	f := newFixture(t)
+	sent := f.send(100)
+	succeeded(t, f.hear("alice", sent.ID, domain.PayoutFact{Collection: true, Report: says(domain.PayoutFailed)}))
+	f.wantStatus(sent, domain.Pending)
+	f.wantCases(domain.UnmatchedEvent)
+}

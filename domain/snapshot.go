@@ -13,7 +13,7 @@ type Needs struct {
 	Instrument ID
 	Hold       ID
 	Case       ID
-	// Booking asks for the latest entry about this subject.
+	// Booking asks for an entry about this subject: a deposit's return, if it has one.
 	Booking ID
 	// PendingOf asks for the oldest [MaxHeldAtOnce] pending transfers of a customer.
 	PendingOf CustomerID

@@ -100,7 +100,7 @@ func (w *World) checkHoldingAccounts() {
 		unexplained[line{domain.CardHoldAccount, hold.Held.Currency}] -= hold.Held.Minor
 	}
 	for _, c := range w.Cases {
-		unexplained[line{domain.SuspenseAccount, c.Amount.Currency}] -= only(c.Kind == domain.UnmatchedMoney && c.Resolution.Action != domain.Assign, c.Amount.Minor)
+		unexplained[line{domain.SuspenseAccount, c.Amount.Currency}] -= only(c.Kind == domain.UnmatchedMoney && c.Resolution.Action != domain.Assign && c.Resolution.Action != domain.Settled, c.Amount.Minor)
 	}
 	for at, minor := range unexplained {
 		if minor != 0 {

@@ -64,13 +64,18 @@ func (r record) arrival() (domain.Arrival, error) {
 	return domain.Arrival{TransactionID: r.id(), Account: r.Authorization.ReceiverAccount, Amount: r.money()}, nil
 }
 
-// Arrivals lists the account's deposits since it became an instrument. Earlier
+// arrivalHorizon keeps a listing within one call's deadline, however old the account.
+const arrivalHorizon = 30 * 24 * time.Hour
+
+// Arrivals lists the account's recent deposits since it became an instrument. Earlier
 // ones belong to whatever kept the account before, and may be credited there.
 func (ps *Provider) Arrivals(ctx context.Context, account domain.Instrument) ([]domain.Arrival, error) {
 	query := url.Values{"virtual_account_number": {account.ExternalID}, "channel": {dedicatedAccount}, "status": {"success"}}
-	if !account.CreatedAt.IsZero() {
-		query.Set("from", account.CreatedAt.UTC().Format(time.RFC3339))
+	from := time.Now().Add(-arrivalHorizon)
+	if account.CreatedAt.After(from) {
+		from = account.CreatedAt
 	}
+	query.Set("from", from.UTC().Format(time.RFC3339))
 	var arrivals []domain.Arrival
 	for r, err := range ps.list(ctx, "/transaction", query) {
 		if err == nil && r.isDeposit() && r.Authorization.ReceiverAccount == "" {

@@ -81,7 +81,7 @@ func TestMandateIsChargedOnceAndOnlyWhenActive(t *testing.T) {
 	wantState(t, domain.PayoutAccepted)(adapter.Charge(t.Context(), charge))
 	settled := must(adapter.ReadWebhook(t.Context(), fake.SettleCharge(charge.Reference.String(), "success")))
 	paid := wantState(t, domain.PayoutPaid)(adapter.LookupCharge(t.Context(), charge))
-	if want := (domain.PayoutFact{Reference: charge.Reference.String(), Report: paid}); settled.Fact != want {
+	if want := (domain.PayoutFact{Reference: charge.Reference.String(), Collection: true, Report: paid}); settled.Fact != want {
 		t.Errorf("the webhook gave %+v, want %+v", settled.Fact, want)
 	}
 	if charged := fake.Charged(charge.Reference.String()); !slices.Equal(charged, []domain.Money{amount}) {

@@ -40,7 +40,7 @@ func (ps *Provider) Send(ctx context.Context, p domain.Payout) (domain.PayoutRep
 		var err error
 		recipient, err = ps.createRecipient(ctx, p, account)
 		switch no := rejectionIn(err); {
-		case no.badAccount():
+		case no.invalid():
 			return ps.refuse(ctx, transfers, p.Reference, no), nil
 		case err != nil:
 			return provider.Deferred("creating the recipient: "+err.Error(), no.retryAfter), nil //nolint:nilerr // No transfer was asked for, so the outcome is known.

@@ -103,7 +103,7 @@ func (on rail) fact(outcome string, r record) (string, domain.Fact, error) {
 		report.State = domain.PayoutUnknown
 		report.Concern = fmt.Sprintf("Paystack's event says %q, but its status says %q", outcome, r.Status)
 	}
-	return r.identity(), domain.PayoutFact{Reference: r.Reference, Report: report}, nil
+	return r.identity(), domain.PayoutFact{Reference: r.Reference, Collection: on.placePath == charges.placePath, Report: report}, nil
 }
 
 func readMandate(data []byte) (string, domain.Fact, error) {
