@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/sony/gobreaker/v2"
 	"go.uber.org/zap"
 
 	"github.com/sendonce/sendonce/domain"
@@ -89,7 +90,7 @@ func (l *lane) turn(ctx context.Context, task domain.Task) time.Duration {
 	if err != nil {
 		return probeEvery
 	}
-	t := &turn{Task: task, gate: l.gate, log: l.log, health: errNoCall}
+	t := &turn{Task: task, gate: l.gate, log: l.log, health: errNoCall, probe: l.gate.breaker.State() == gobreaker.StateHalfOpen}
 	wait, err := l.work(ctx, t)
 	report(t.health)
 	if err != nil {

@@ -23,9 +23,18 @@ func (s *Service) dispatch(ctx context.Context, t *turn) (time.Duration, error) 
 		deadline := time.Now().Add(s.Timing.CallTimeout)
 		step, err := record(ctx, s, t, command)
 		if err != nil || step.Call == nil {
+			s.probe(ctx, t, rail, command.Answered)
 			return step.Wait, err
 		}
 		command.Answered, command.Report = step.Call, s.callRail(ctx, t, deadline, rail, step.Call)
+	}
+}
+
+// probe tells a dead provider from a bad payout, when a send has just failed the breaker's
+// test. Otherwise a run of bad payouts would keep the breaker open on everybody's.
+func (s *Service) probe(ctx context.Context, t *turn, rail ports.PayoutProvider, last *domain.Call) {
+	if t.probe && t.health != nil && last != nil && last.Kind == domain.SendCall {
+		s.callRail(ctx, t, time.Now().Add(s.Timing.CallTimeout), rail, &domain.Call{Kind: domain.LookupCall, Payout: last.Payout})
 	}
 }
 

@@ -30,6 +30,8 @@ type turn struct {
 	domain.Task
 	gate *gate
 	log  *zap.Logger
+	// probe is set when the turn alone decides whether the breaker closes.
+	probe bool
 	// health is what the turn tells the breaker: how its last call went.
 	health error
 }

@@ -45,8 +45,8 @@ func (f *fixture) workFor(span time.Duration, slots int) {
 		LeaseFunc: func(_ context.Context, queue domain.Queue, limit int, lease time.Duration) (leased []domain.Task, _ error) {
 			mu.Lock()
 			defer mu.Unlock()
-			for i := range tasks {
-				if task := &tasks[i]; task.Queue == queue && !task.Due.After(time.Now()) && len(leased) < limit {
+			for _, oldest := range slices.SortedStableFunc(slices.Values(tasks), func(a, b domain.Task) int { return a.Due.Compare(b.Due) }) {
+				if task := &tasks[oldest.Serial]; task.Queue == queue && !task.Due.After(time.Now()) && len(leased) < limit {
 					task.Due, task.Tries = time.Now().Add(lease), task.Tries+1
 					leased = append(leased, *task)
 				}
@@ -178,7 +178,7 @@ func TestAProviderIsSparedCallsThatItCannotTake(t *testing.T) {
 		{name: "rate limit", perSecond: 2, atFirst: answering(domain.PayoutPaid), mostCalls: 22},
 		{name: "429", atFirst: throttled, mostCalls: 1},
 		{name: "empty float", atFirst: answering(domain.PayoutUnfunded), mostCalls: 2},
-		{name: "breaker", atFirst: down, mostCalls: 25},
+		{name: "breaker", atFirst: down, mostCalls: 30},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
@@ -204,4 +204,22 @@ func TestAProviderIsSparedCallsThatItCannotTake(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestARunOfBadPayoutsDoesNotKeepTheBreakerOpen(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		send := func(_ context.Context, p domain.Payout) (domain.PayoutReport, error) {
+			if p.Amount.Minor == 1 {
+				return domain.PayoutReport{State: domain.PayoutDeferred}, nil
+			}
+			return domain.PayoutReport{State: domain.PayoutPaid}, nil
+		}
+		f := newFixture(t, newPayer(deduplicating, send, answering(domain.PayoutNotFound)))
+		f.sendMany(100)
+		good := f.mustSend("good", 100)
+		f.workFor(20*time.Second, 50)
+		if status := f.world.Transfer(good).Status; status != domain.Paid {
+			t.Errorf("the good payout is %s", status)
+		}
+	})
 }
