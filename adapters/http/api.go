@@ -47,6 +47,7 @@ func (a *API) routes() []route {
 		readOwn    = access{scope: domain.ScopeRead, tokens: true, customer: required}
 		readAny    = access{scope: domain.ScopeRead, tokens: true, customer: optional}
 		readAll    = access{scope: domain.ScopeRead}
+		readFeed   = access{scope: domain.ScopeRead, customer: optional}
 		writeOwn   = access{scope: domain.ScopeWrite, tokens: true, customer: required}
 		writeFor   = access{scope: domain.ScopeWrite, customer: required}
 		writeHouse = access{scope: domain.ScopeWrite}
@@ -85,7 +86,7 @@ func (a *API) routes() []route {
 		{get, "/v1/collections", readOwn, a.listCollections},
 		{get, "/v1/collections/:id", readAny, a.getCollection},
 
-		{get, "/v1/events", readAll, a.listEvents},
+		{get, "/v1/events", readFeed, a.listEvents},
 		{post, "/v1/events/:id/redeliver", operate, a.redeliver},
 
 		{get, "/v1/cases", operate, a.listCases},
@@ -117,6 +118,7 @@ func (a *API) Handler() (http.Handler, error) {
 	for _, r := range a.routes() {
 		router.Handle(r.method, r.path, a.serve(r))
 	}
+	a.serveDocs(router)
 	if a.Console != nil {
 		console := a.serve(route{access: public, handle: func(c *call) error {
 			a.Console.ServeHTTP(c.gin.Writer, c.gin.Request)
@@ -139,6 +141,7 @@ func NewServer(handler http.Handler, log *zap.Logger) *http.Server {
 		WriteTimeout:      writeTimeout,
 		IdleTimeout:       75 * time.Second,
 		MaxHeaderBytes:    16 << 10,
+		ConnState:         countEachRequest,
 		ErrorLog:          zap.NewStdLog(log),
 	}
 }

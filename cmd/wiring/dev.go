@@ -13,6 +13,7 @@ import (
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 
+	"github.com/sendonce/sendonce/adapters/http/console"
 	"github.com/sendonce/sendonce/adapters/policyfile"
 	"github.com/sendonce/sendonce/adapters/postgres"
 	"github.com/sendonce/sendonce/adapters/postgres/embedded"
@@ -25,7 +26,9 @@ const welcome = `
 Sendonce is running, with its data in %[3]s. Ctrl-C stops it.
 
   API       %[1]s
+  API docs  %[1]s/docs
   API key   %[2]s
+  Console   %[1]s%[5]s
   Database  %[4]s
 
 The customer alice has USD funds and a recipient r1. Send some, then paste the line again to see the replay:
@@ -63,8 +66,9 @@ func (c *devCommand) Run(ctx context.Context, p *program) (err error) {
 		}
 		return given
 	}
-	greet := func(life fx.Lifecycle, api *apiServer, service *app.Service, store *postgres.Store) error {
-		life.Append(fx.StartHook(func() { p.printf(welcome, "http://"+api.address.String(), secret, c.DataDir, server.URL()) }))
+	greet := func(life fx.Lifecycle, api *apiServer, service *app.Service, store *postgres.Store, pages *console.Console) error {
+		link := pages.SignInLink(secret)
+		life.Append(fx.StartHook(func() { p.printf(welcome, "http://"+api.address.String(), secret, c.DataDir, server.URL(), link) }))
 		key := domain.APIKey{Name: "dev", Scopes: []domain.Scope{domain.ScopeRead, domain.ScopeWrite, domain.ScopeOperate}}
 		return errors.Join(app.AddKey(ctx, store, key, secret), seedAlice(ctx, service))
 	}
