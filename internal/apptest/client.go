@@ -128,6 +128,9 @@ func (c Client) Try(ctx context.Context, method, path string, body any) (Respons
 	}
 	response := Response{Status: answer.StatusCode, Header: answer.Header, Body: string(text), request: request, t: c.t}
 	_ = json.Unmarshal(text, &response.Object) // It stays empty for a body that is not JSON.
+	if err := response.undescribed(); err != nil {
+		c.t.Error(err)
+	}
 	return response, nil
 }
 
