@@ -27,12 +27,13 @@ To try it, run "sendonce dev". To run it for real: "sendonce migrate", "sendonce
 Every flag is also a variable, shown beside it. Add _FILE to a variable's name to read its value from a file.`
 
 type commands struct {
-	Dev     devCommand     `cmd:"" help:"Try it out: a private database, the sandbox provider and a funded customer."`
-	Migrate migrateCommand `cmd:"" help:"Bring the database's schema up to date."`
-	Serve   serveCommand   `cmd:"" help:"Run the API and the workers."`
-	Keys    keysCommand    `cmd:"" help:"Create, list and revoke API keys."`
-	Verify  verifyCommand  `cmd:"" help:"Check the books in one snapshot. Exits 1, naming each break, if they are not sound."`
-	Version versionCommand `cmd:"" help:"Print the version."`
+	Dev       devCommand       `cmd:"" help:"Try it out: a private database, the sandbox provider and a funded customer."`
+	Migrate   migrateCommand   `cmd:"" help:"Bring the database's schema up to date."`
+	Serve     serveCommand     `cmd:"" help:"Run the API and the workers."`
+	Keys      keysCommand      `cmd:"" help:"Create, list and revoke API keys."`
+	Verify    verifyCommand    `cmd:"" help:"Check the books in one snapshot. Exits 1, naming each break, if they are not sound."`
+	Reconcile reconcileCommand `cmd:"" help:"Compare a period's payouts with a provider's. Exits 1, opening review cases, if they differ."`
+	Version   versionCommand   `cmd:"" help:"Print the version."`
 }
 
 // program is what every command is run with.
@@ -93,7 +94,7 @@ func (p *program) run(ctx context.Context, args []string) error {
 		return err
 	}
 	var cli commands
-	cli.Dev.Plugins, cli.Serve.Plugins = flags, flags
+	cli.Dev.Plugins, cli.Serve.Plugins, cli.Reconcile.Plugins = flags, flags, flags
 	var helped bool
 	parser, err := kong.New(&cli,
 		kong.Name("sendonce"), kong.Description(about), kong.Writers(p.stdout, p.stderr), kong.Exit(func(int) { helped = true }),

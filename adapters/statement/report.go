@@ -1,0 +1,68 @@
+package statement
+
+import (
+	"cmp"
+	"encoding/csv"
+	"io"
+	"strconv"
+	"time"
+
+	"github.com/sendonce/sendonce/domain"
+)
+
+// Report writes findings as CSV: a row for each of the provider's lines, and one for a transfer that has none.
+type Report struct{ out *csv.Writer }
+
+// NewReport begins with the header. A failure to write that is told by [Report.Flush].
+func NewReport(w io.Writer) *Report {
+	out := csv.NewWriter(w)
+	_ = out.Write([]string{
+		"result", "reference", "customer", "our_amount", "our_currency", "our_status", "our_time",
+		"their_amount", "their_currency", "their_status", "their_time", "provider_ref", "line", "detail",
+	})
+	return &Report{out}
+}
+
+// Add writes a finding's rows.
+func (r *Report) Add(f domain.Finding) error {
+	lines, t := f.Theirs, f.Ours
+	if len(lines) == 0 {
+		lines = []domain.ListedLine{{StatementLine: domain.StatementLine{Reference: t.ID.String()}}}
+	}
+	for _, l := range lines {
+		number := ""
+		if l.Number > 0 {
+			number = strconv.Itoa(l.Number)
+		}
+		err := r.out.Write([]string{
+			string(f.Class), Cell(l.Reference), Cell(string(t.Customer)),
+			decimal(t.Amount), string(t.Amount.Currency), string(t.Status), instant(t.SentAt()),
+			decimal(l.Amount), Cell(string(l.Amount.Currency)), Cell(string(l.State)), instant(l.At),
+			Cell(cmp.Or(l.ProviderRef, t.ProviderRef)), number, Cell(f.Detail),
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Flush writes what is still buffered.
+func (r *Report) Flush() error {
+	r.out.Flush()
+	return r.out.Error()
+}
+
+func decimal(m domain.Money) string {
+	if m.IsZero() {
+		return ""
+	}
+	return m.Decimal()
+}
+
+func instant(at time.Time) string {
+	if at.IsZero() {
+		return ""
+	}
+	return at.UTC().Format(time.RFC3339)
+}

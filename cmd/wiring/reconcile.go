@@ -1,0 +1,146 @@
+package wiring
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"runtime/debug"
+	"slices"
+	"time"
+	_ "time/tzdata" // --zone must work in an image that has no zone files.
+
+	"github.com/alecthomas/kong"
+
+	"github.com/sendonce/sendonce/adapters/postgres"
+	"github.com/sendonce/sendonce/adapters/statement"
+	"github.com/sendonce/sendonce/app"
+	"github.com/sendonce/sendonce/domain"
+	"github.com/sendonce/sendonce/ports"
+)
+
+type reconcileCommand struct {
+	database
+	Provider domain.ProviderName `required:"" help:"Whose payouts to compare."`
+	From     string              `required:"" placeholder:"DATE" help:"The first day, such as 2027-01-01, or an RFC 3339 time."`
+	To       string              `required:"" placeholder:"DATE" help:"The last day, which is included, or an RFC 3339 time, which is not."`
+	Zone     string              `default:"UTC" help:"The time zone of those days and of the file's times, such as Africa/Lagos."`
+	File     string              `placeholder:"PATH" help:"A CSV statement. Without one, the provider is asked for its listing."`
+	Out      string              `placeholder:"PATH" help:"Write every line's result here, as CSV."`
+	Grace    time.Duration       `default:"15m" help:"How long after a send the provider may date it."`
+	DryRun   bool                `help:"Open no review cases."`
+	MaxCases int                 `default:"10000" help:"With more breaks than this, open no cases: the file or the period is probably wrong."`
+
+	Format statement.Format `embed:"" group:"Where the file is ambiguous"`
+	kong.Plugins
+}
+
+func (c *reconcileCommand) Run(ctx context.Context, p *program) error {
+	if p.providers[c.Provider] == nil {
+		return fmt.Errorf("--provider must be one of %v", slices.Sorted(maps.Keys(p.providers)))
+	}
+	if c.Grace < 0 {
+		return errors.New("--grace must be 0 or more")
+	}
+	period, err := c.period()
+	if err != nil {
+		return err
+	}
+	if os.Getenv("GOGC") == "" {
+		// The statement is held in memory, so the server's roomy setting would multiply it.
+		defer debug.SetGCPercent(debug.SetGCPercent(50))
+	}
+	return c.with(ctx, func(store *postgres.Store) error {
+		found, err := newFindings(c, p.stderr)
+		if err != nil {
+			return err
+		}
+		defer found.discard()
+		job := app.Reconciliation{Book: store, Provider: c.Provider, Period: period, Grace: c.Grace, Read: found.read, Found: found.add}
+		compare := c.withListing
+		if c.File != "" {
+			compare = c.withFile
+		}
+		if err := compare(ctx, p, job); err != nil {
+			return err
+		}
+		if err := found.finish(); err != nil {
+			return err
+		}
+		p.printf("Payouts of %s from %s up to %s\n", c.Provider, period.From.Format(time.RFC3339), period.To.Format(time.RFC3339))
+		found.summarize(p)
+		return c.conclude(ctx, p, store, found)
+	})
+}
+
+func (c *reconcileCommand) period() (ports.Period, error) {
+	zone, err := time.LoadLocation(c.Zone)
+	if err != nil {
+		return ports.Period{}, fmt.Errorf("--zone %q must be a name such as UTC or Africa/Lagos", c.Zone)
+	}
+	bound := func(flag, text string, days int) (time.Time, error) {
+		if day, err := time.ParseInLocation(time.DateOnly, text, zone); err == nil {
+			return day.AddDate(0, 0, days), nil
+		}
+		if at, err := time.Parse(time.RFC3339, text); err == nil {
+			return at.In(zone), nil
+		}
+		return time.Time{}, fmt.Errorf("%s %q must be like 2027-01-31 or 2027-01-31T14:00:00Z", flag, text)
+	}
+	from, badFrom := bound("--from", c.From, 0)
+	to, badTo := bound("--to", c.To, 1)
+	if err = errors.Join(badFrom, badTo); err == nil && !from.Before(to) {
+		err = errors.New("--from must come before --to")
+	}
+	return ports.Period{From: from, To: to}, err
+}
+
+func (c *reconcileCommand) withListing(ctx context.Context, p *program, job app.Reconciliation) error {
+	adapter, err := p.openProvider(c.Provider)
+	if err != nil {
+		return err
+	}
+	lister, lists := adapter.(ports.StatementLister)
+	if !lists {
+		return fmt.Errorf("%s lists no payouts: give its statement with --file", c.Provider)
+	}
+	return job.WithListing(ctx, lister)
+}
+
+func (c *reconcileCommand) withFile(ctx context.Context, p *program, job app.Reconciliation) error {
+	file, err := os.Open(c.File)
+	if err != nil {
+		return fmt.Errorf("--file: %w", err)
+	}
+	defer func() { _ = file.Close() }()
+	reader, err := statement.Open(file, c.Format, job.From.Location())
+	if err != nil {
+		return fmt.Errorf("%s: %w", c.File, err)
+	}
+	_, _ = fmt.Fprintln(p.stderr, "Columns:", reader.Columns())
+	return job.WithFile(ctx, reader.Lines())
+}
+
+// conclude opens the cases, and fails unless the period is clean.
+func (c *reconcileCommand) conclude(ctx context.Context, p *program, store *postgres.Store, found *findings) error {
+	breaks := fmt.Sprintf("breaks found: %d", found.broken)
+	switch {
+	case c.File != "" && found.counts[domain.OutsidePeriod] > 0 && len(found.counts) == 1:
+		return errors.New("no line of the statement is in the period: check --from, --to and --dates")
+	case found.broken == 0:
+		p.printf("No breaks.\n")
+		return nil
+	case c.DryRun:
+		return errors.New(breaks + "; a dry run opens no cases")
+	case found.broken > c.MaxCases:
+		return errors.New(breaks + "; no cases were opened: check the statement and the period, then raise --max-cases")
+	}
+	service := &app.Service{UnitOfWork: postgres.NewUnitOfWork(store, ports.Unmonitored{})}
+	opened, err := service.RaiseBreaks(ctx, c.Provider, found.breaks)
+	if err != nil {
+		return fmt.Errorf("%s; run again to open the rest of their cases: %w", breaks, err)
+	}
+	p.printf("Review cases opened: %d. Raised before: %d.\n", opened, found.broken-opened)
+	return errors.New(breaks)
+}

@@ -1,0 +1,137 @@
+package wiring
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"github.com/sendonce/sendonce/adapters/statement"
+	"github.com/sendonce/sendonce/domain"
+)
+
+const (
+	breaksShown  = 20
+	progressStep = 100
+)
+
+// findings gathers a reconciliation's results for the summary, the report and the review cases.
+type findings struct {
+	counts map[domain.Class]int
+	broken int
+	// breaks has the first of them, up to keep.
+	breaks []domain.Finding
+	keep   int
+
+	bar           *progressbar.ProgressBar
+	lines, judged int
+
+	// The report is written to draft, and takes its name only when it is whole.
+	report *statement.Report
+	draft  *os.File
+	path   string
+}
+
+func newFindings(c *reconcileCommand, stderr io.Writer) (_ *findings, err error) {
+	f := &findings{counts: map[domain.Class]int{}, keep: max(c.MaxCases, breaksShown), path: c.Out}
+	if c.Out != "" {
+		in, _ := os.Stat(c.File)
+		switch out, _ := os.Stat(c.Out); {
+		case os.SameFile(in, out):
+			return nil, errors.New("--out would overwrite the statement: give it another name")
+		case out != nil && !out.Mode().IsRegular():
+			return nil, errors.New("--out must name an ordinary file")
+		}
+		if f.draft, err = os.CreateTemp(filepath.Dir(c.Out), ".reconcile-*"); err != nil {
+			return nil, fmt.Errorf("--out: %w", err)
+		}
+		f.report = statement.NewReport(f.draft)
+	}
+	file, isFile := stderr.(*os.File)
+	if !isFile || !term.IsTerminal(int(file.Fd())) {
+		stderr = io.Discard
+	}
+	f.bar = progressbar.NewOptions(-1, progressbar.OptionSetWriter(stderr), progressbar.OptionShowCount(),
+		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish(), progressbar.OptionSetSpinnerChangeInterval(0))
+	return f, nil
+}
+
+func (f *findings) read() {
+	f.lines++
+	f.show("Reading the statement", f.lines)
+}
+
+func (f *findings) show(stage string, done int) {
+	if done%progressStep == 0 {
+		f.bar.Describe(stage)
+		_ = f.bar.Set(done)
+	}
+}
+
+func (f *findings) add(found domain.Finding) error {
+	f.counts[found.Class]++
+	if !found.Ours.ID.IsZero() {
+		f.judged++
+		f.show("Comparing", f.judged)
+	}
+	if found.Class.IsBreak() {
+		if f.broken++; f.broken <= f.keep {
+			f.breaks = append(f.breaks, found)
+		}
+	}
+	if f.report == nil {
+		return nil
+	}
+	return f.report.Add(found)
+}
+
+func (f *findings) finish() error {
+	_ = f.bar.Finish()
+	if f.report == nil {
+		return nil
+	}
+	if err := cmp.Or(f.report.Flush(), f.draft.Close()); err != nil {
+		return fmt.Errorf("--out: %w", err)
+	}
+	return os.Rename(f.draft.Name(), f.path)
+}
+
+// discard clears away what an unfinished run leaves.
+func (f *findings) discard() {
+	_ = f.bar.Finish()
+	if f.draft != nil {
+		_ = f.draft.Close()
+		_ = os.Remove(f.draft.Name())
+	}
+}
+
+func (f *findings) summarize(p *program) {
+	p.printf("  %-20s%9d\n", "statement lines", f.lines)
+	for _, class := range domain.Classes() {
+		if count := f.counts[class]; count > 0 || class == domain.Matched || class.IsBreak() {
+			p.printf("  %-20s%9d\n", class, count)
+		}
+	}
+	for _, found := range f.breaks[:min(len(f.breaks), breaksShown)] {
+		where := ""
+		if !found.Ours.ID.IsZero() {
+			where = ", transfer " + found.Ours.ID.String()
+		}
+		if len(found.Theirs) > 0 && found.Theirs[0].Number > 0 {
+			where += fmt.Sprintf(", line %d", found.Theirs[0].Number)
+		}
+		p.printf("%s%s: %s\n", found.Class, where, found.Detail)
+	}
+	if f.broken > breaksShown {
+		p.printf("And %d more, which --out lists.\n", f.broken-breaksShown)
+	}
+	if f.counts[domain.NearEdge] > 0 {
+		p.printf("Those near the edge are not checked: a statement that runs on past the period settles them.\n")
+	}
+}

@@ -1,0 +1,73 @@
+package domain
+
+import (
+	"cmp"
+	"regexp"
+	"strconv"
+	"time"
+)
+
+// Reconciliation is the kind of case that a break opens.
+const Reconciliation CaseKind = "reconciliation"
+
+// RaiseBreak opens the review case of a break, and repairs nothing.
+// Its request is that of the transfer's customer, or the [House]'s where there is none.
+type RaiseBreak struct {
+	Provider ProviderName
+	Finding
+}
+
+// about tells one break from another by what the provider says, whatever the period, the file or its order.
+func (r RaiseBreak) about() []string {
+	about := []string{string(r.Provider), string(r.Class), r.Ours.ID.String()}
+	state, payouts := netState(r.Theirs)
+	switch r.Class {
+	case OtherStatus:
+		return append(about, string(state))
+	case Duplicate:
+		return append(about, strconv.Itoa(payouts))
+	case OnlyTheirs:
+		line := r.Theirs[0]
+		if id, found := line.TransferID(); found {
+			return append(about, id.String())
+		}
+		return append(about, line.Reference, line.Amount.String(), cmp.Or(line.ProviderRef, line.At.UTC().Format(time.RFC3339)))
+	default:
+		return about
+	}
+}
+
+// Needs implements [Command].
+func (r RaiseBreak) Needs(Request) Needs { return Needs{Case: caseID(Reconciliation, r.about()...)} }
+
+// Decide reports whether the case is new. One that was resolved stays so.
+func (r RaiseBreak) Decide(d *Draft) (opened bool, _ error) {
+	if _, raised := d.Cases[r.Needs(d.Request).Case]; raised {
+		return false, nil
+	}
+	c := Case{
+		Kind: Reconciliation, Customer: r.Ours.Customer, Provider: r.Provider, Transfer: r.Ours.ID,
+		Amount: r.Ours.Amount, Detail: storable(string(r.Class) + ": " + r.Detail),
+	}
+	if r.Class == OnlyTheirs && r.Theirs[0].Amount.Validate() == nil {
+		c.Amount = r.Theirs[0].Amount
+	}
+	d.openCase(c, r.about()...)
+	return true, nil
+}
+
+var accountLike = regexp.MustCompile(`\d{4,}(\d{4})`)
+
+// name is for a case's words. A reference that is not ours may be a narration, with an account number in it.
+func (l StatementLine) name() string {
+	name := "no reference"
+	if id, found := l.TransferID(); found {
+		name = id.String()
+	} else if l.Reference != "" {
+		name = strconv.Quote(accountLike.ReplaceAllString(l.Reference, "****$1"))
+	}
+	if l.ProviderRef != "" {
+		name += " (its " + l.ProviderRef + ")"
+	}
+	return name
+}
