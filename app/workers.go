@@ -38,6 +38,7 @@ func (w *Workers) Run(ctx context.Context) {
 	defer running.Wait()
 	running.Go(func() { w.repeat(ctx, "purge", w.Housekeeper.Purge) })
 	running.Go(func() { w.repeat(ctx, "publish", w.Housekeeper.Publish) })
+	running.Go(func() { w.repeat(ctx, "evict", w.Housekeeper.Evict) })
 	if w.Slots == 0 {
 		return
 	}

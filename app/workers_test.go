@@ -22,6 +22,7 @@ import (
 type noChores struct{}
 
 func (noChores) Purge(context.Context) (bool, error)   { return false, nil }
+func (noChores) Evict(context.Context) (bool, error)   { return false, nil }
 func (noChores) Publish(context.Context) (bool, error) { return false, nil }
 
 // workFor runs the workers on the tasks made so far, for a span of the test's fake time.

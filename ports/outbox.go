@@ -28,6 +28,8 @@ type Turn struct {
 type Housekeeper interface {
 	// Purge drops one small chunk of expired responses, and reports whether more may be left.
 	Purge(ctx context.Context) (more bool, err error)
+	// Evict frees the locks of instances that froze or vanished in the middle of a write.
+	Evict(ctx context.Context) (more bool, err error)
 	// Publish puts committed events on the feed, and committed entries in the totals.
 	Publish(ctx context.Context) (more bool, err error)
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/sendonce/sendonce/ports"
 )
 
-// eventID holds the event's time as well as its place, because a restored database gives out places again.
+// eventID holds the event's time as well as its commit, because a restored database gives out commit ids again.
 const eventID = `format('evt_%s_%s_%s', commit_id, n, to_hex((extract(epoch FROM at) * 1e6)::bigint))`
 
 var readFeed = `SELECT e.*, position FROM (SELECT * FROM feed WHERE position >= $1 ORDER BY position LIMIT $3::int + 1) f,

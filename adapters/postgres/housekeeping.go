@@ -22,16 +22,34 @@ func (s *Store) Purge(ctx context.Context) (more bool, err error) {
 	return more, err
 }
 
+// guardedName marks a transaction of ours for as long as it lasts.
+const guardedName = "sendonce transaction"
+
+// A client that dies partway through a batch's bytes leaves the server neither idle nor in a
+// statement, and before PostgreSQL 17 no timeout covers that.
+const evictStalled = `SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+	WHERE datname = current_database() AND usename = current_user AND application_name = '` + guardedName + `'
+	AND wait_event IN ('ClientRead', 'ClientWrite') AND xact_start < now() - interval '4s'`
+
+// Evict implements [ports.Housekeeper].
+func (s *Store) Evict(ctx context.Context) (more bool, err error) {
+	batch := newBatch(cachedPlans)
+	batch.Queue(evictStalled)
+	return false, s.send(ctx, batch)
+}
+
 // publishChunk is smaller than chunk, since each commit may hold hundreds of events.
 const publishChunk = 200
 
 // Publishers take turns, and each sees only what has committed, so positions become
 // visible in order. Two commits about one customer took their ids in order, under its lock.
+// Positions keep up with the clock, so a restored database never gives out one that a cursor has passed.
 const publishCommits = `WITH published AS (
 		DELETE FROM commits WHERE id = ANY (ARRAY (SELECT id FROM commits ORDER BY id LIMIT $1)) RETURNING *
 	), fed AS (
 		INSERT INTO feed
-		SELECT (SELECT coalesce(max(position), 0) FROM feed) + row_number() OVER (ORDER BY id), id FROM published WHERE has_events
+		SELECT greatest((SELECT max(position) FROM feed), (extract(epoch FROM now()) * 1e6)::bigint) + row_number() OVER (ORDER BY id), id
+		FROM published WHERE has_events
 	), flowed AS (
 		INSERT INTO daily_flows
 		SELECT day, currency, debit, credit, sum(amount) FROM published, ` + flowColumns + ` GROUP BY 1, 2, 3, 4

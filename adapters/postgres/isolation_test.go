@@ -7,6 +7,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/jackc/pgx/v5/pgproto3"
+
 	"github.com/sendonce/sendonce/domain"
 	"github.com/sendonce/sendonce/ports"
 )
@@ -184,4 +186,22 @@ func TestCommitsAreDurableWhateverTheServerDefault(t *testing.T) {
 		t.Fatal("the default did not take effect")
 	}
 	careless.open("alice")
+}
+
+func TestAClientThatStopsPartwayThroughABatchLosesItsLocks(t *testing.T) {
+	t.Parallel()
+	b := newBank(t)
+	b.open("alice")
+	frozen := b.session(`%s; %s; SELECT FROM customers FOR UPDATE`, begin, cachedPlans).PgConn().Frontend()
+	frozen.SendParse(&pgproto3.Parse{Query: `SELECT 1`})
+	frozen.SendBind(&pgproto3.Bind{})
+	frozen.SendExecute(&pgproto3.Execute{})
+	if err := frozen.Flush(); err != nil {
+		t.Fatal(err)
+	}
+	eventually(t, "alice is free", func() bool {
+		_, err := b.Evict(t.Context())
+		return err == nil && b.count(`SELECT count(*) FROM (SELECT FROM customers FOR UPDATE SKIP LOCKED) free`) == 2
+	})
+	b.must(sendOrder("alice", "k", 100))
 }

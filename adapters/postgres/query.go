@@ -36,6 +36,7 @@ const guards = `SELECT clock_timestamp(),
 	set_config('idle_in_transaction_session_timeout', '3s', true),
 	CASE WHEN current_setting('transaction_timeout', true) IS NOT NULL THEN set_config('transaction_timeout', '5s', true) END,
 	CASE WHEN current_setting('synchronous_commit') <> 'remote_apply' THEN set_config('synchronous_commit', 'on', true) END,
+	set_config('application_name', '` + guardedName + `', true),
 	set_config('client_min_messages', 'warning', true),
 	set_config('jit', 'off', true),
 	set_config('enable_seqscan', 'off', true),
@@ -48,17 +49,31 @@ const (
 	freshPlans  = guards + `, set_config('plan_cache_mode', 'force_custom_plan', true)`
 )
 
-// newBatch starts statements that run as one transaction in one round trip.
+const begin = `BEGIN ISOLATION LEVEL READ COMMITTED`
+
+// newBatch starts a transaction that send runs and commits in one round trip.
 func newBatch(plans string) *pgx.Batch {
 	batch := &pgx.Batch{}
+	batch.Queue(begin)
 	batch.Queue(plans)
 	return batch
 }
 
-func (s *Store) send(ctx context.Context, batch *pgx.Batch) error {
+// transaction lends a connection for a bounded time, and rolls back what use leaves open.
+func transaction(ctx context.Context, pool *pgxpool.Pool, use func(context.Context, *pgx.Conn) error) error {
 	ctx, cancel := context.WithTimeout(ctx, transactionTimeout)
 	defer cancel()
-	err := s.pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error { return commitBatch(ctx, conn.Conn(), batch) })
+	return pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
+		err := use(ctx, conn.Conn())
+		if err != nil && conn.Conn().PgConn().TxStatus() != 'I' {
+			_, _ = conn.Exec(ctx, `ROLLBACK`) // If this fails too, the pool drops the connection.
+		}
+		return err
+	})
+}
+
+func (s *Store) send(ctx context.Context, batch *pgx.Batch) error {
+	err := transaction(ctx, s.pool, func(ctx context.Context, conn *pgx.Conn) error { return commitBatch(ctx, conn, batch) })
 	if err != nil {
 		return s.unavailable(err)
 	}

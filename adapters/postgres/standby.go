@@ -26,8 +26,9 @@ func noteCancelledWait(conn *pgconn.PgConn, notice *pgconn.Notice) {
 	}
 }
 
-// commitBatch sends statements that end a transaction. A nil error means that any synchronous standby has it.
+// commitBatch sends the last statements of a transaction, and COMMIT. A nil error means that any synchronous standby has it.
 func commitBatch(ctx context.Context, conn *pgx.Conn, batch *pgx.Batch) error {
+	batch.Queue(`COMMIT`)
 	notes := conn.PgConn().CustomData()
 	delete(notes, unreplicated)
 	err := conn.SendBatch(ctx, batch).Close()

@@ -18,20 +18,13 @@ import (
 // and for that one before it holds any other, so it cannot deadlock on customers.
 func (s *Store) transact(jobs []*job, awaited *domain.CustomerID) error {
 	// The transaction is everybody's, so no one caller's context may end it.
-	ctx, cancel := context.WithTimeout(context.Background(), transactionTimeout)
-	defer cancel()
-	conn, err := s.writes.Acquire(ctx)
-	if err != nil {
-		return err
-	}
-	defer func() {
-		if conn.Conn().PgConn().TxStatus() != 'I' {
-			_, _ = conn.Exec(ctx, `ROLLBACK`) // If this fails too, the pool drops the connection.
-		}
-		conn.Release()
-	}()
+	return transaction(context.Background(), s.writes, func(ctx context.Context, conn *pgx.Conn) error {
+		return s.decideAll(ctx, conn, jobs, awaited)
+	})
+}
 
-	snapshot, busy, err := load(ctx, conn.Conn(), wantsOf(jobs), awaited)
+func (s *Store) decideAll(ctx context.Context, conn *pgx.Conn, jobs []*job, awaited *domain.CustomerID) error {
+	snapshot, busy, err := load(ctx, conn, wantsOf(jobs), awaited)
 	if err != nil {
 		return err
 	}
@@ -48,8 +41,7 @@ func (s *Store) transact(jobs []*job, awaited *domain.CustomerID) error {
 	if len(busy) > 0 && slices.ContainsFunc(jobs, func(j *job) bool { return j.blockedOn == nil }) {
 		batch.Queue(awaitStandby)
 	}
-	batch.Queue(`COMMIT`)
-	if err := commitBatch(ctx, conn.Conn(), batch); err != nil {
+	if err := commitBatch(ctx, conn, batch); err != nil {
 		return err
 	}
 	s.wakeups.signal(changes.Tasks)
@@ -60,7 +52,7 @@ func (s *Store) transact(jobs []*job, awaited *domain.CustomerID) error {
 func load(ctx context.Context, conn *pgx.Conn, w *wants, awaited *domain.CustomerID) (*domain.Snapshot, []domain.CustomerID, error) {
 	snapshot := domain.NewSnapshot(time.Time{})
 	batch := &pgx.Batch{}
-	batch.Queue(`BEGIN ISOLATION LEVEL READ COMMITTED`)
+	batch.Queue(begin)
 	batch.Queue(cachedPlans).Query(func(rows pgx.Rows) error {
 		targets := make([]any, len(rows.FieldDescriptions()))
 		targets[0] = &snapshot.Now

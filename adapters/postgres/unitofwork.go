@@ -116,8 +116,17 @@ func (u *UnitOfWork) enqueue(jobs ...*job) {
 func (u *UnitOfWork) fillLanes() {
 	for u.freeLanes > 0 {
 		var batch []*job
+		// A job that waits for one customer keeps its place with its others, or two busy lanes could starve it.
+		promised := map[domain.CustomerID]bool{}
+		taken := func(c domain.CustomerID) bool { return u.inLane[c] || promised[c] }
 		u.queue = slices.DeleteFunc(u.queue, func(j *job) bool {
-			if len(batch) == maxBatch || slices.ContainsFunc(j.needs.Customers, func(c domain.CustomerID) bool { return u.inLane[c] }) {
+			if len(batch) == maxBatch {
+				return false
+			}
+			if slices.ContainsFunc(j.needs.Customers, taken) {
+				for _, customer := range j.needs.Customers {
+					promised[customer] = true
+				}
 				return false
 			}
 			batch = append(batch, j)
