@@ -12,6 +12,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/sendonce/sendonce/domain"
 	"github.com/sendonce/sendonce/ports"
@@ -22,7 +23,7 @@ const (
 	maxWebhookBody = 256 << 10
 	// Bodies over smallBody share one budget, so a crowd of them can neither
 	// exhaust memory nor get an ordinary request refused.
-	smallBody       = 4 << 10
+	smallBody       = 12 << 10
 	largeBodyBudget = 32 << 20
 )
 
@@ -32,24 +33,34 @@ func (a *API) read(c *call, limit int64) ([]byte, error) {
 	if request.ContentLength > limit {
 		return nil, tooLarge(limit)
 	}
-	body := http.MaxBytesReader(c.gin.Writer, request.Body, limit)
-	head, err := io.ReadAll(io.LimitReader(body, smallBody))
-	if err == nil && len(head) == smallBody {
-		if !a.largeBodies.TryAcquire(limit) {
-			return nil, ports.ErrOverloaded
-		}
-		c.reserved = limit
-		var rest []byte
-		rest, err = io.ReadAll(body)
-		head = append(head, rest...)
-	}
+	body, err := io.ReadAll(&budgeted{Reader: http.MaxBytesReader(c.gin.Writer, request.Body, limit), budget: a.largeBodies, call: c})
 	switch {
 	case errors.As(err, new(*http.MaxBytesError)):
 		return nil, tooLarge(limit)
-	case err != nil:
+	case err != nil && !errors.Is(err, ports.ErrOverloaded):
 		return nil, domain.Invalid("body", "did not arrive whole and in time")
 	}
-	return head, nil
+	return body, err
+}
+
+// budgeted charges for bytes as they arrive, so a client who stalls holds only what it really sent.
+type budgeted struct {
+	io.Reader
+	budget *semaphore.Weighted
+	call   *call
+	total  int64
+}
+
+func (b *budgeted) Read(into []byte) (int, error) {
+	n, err := b.Reader.Read(into)
+	b.total += int64(n)
+	if owed := b.total - smallBody - b.call.reserved; owed > 0 {
+		if !b.budget.TryAcquire(owed) {
+			return n, ports.ErrOverloaded
+		}
+		b.call.reserved += owed
+	}
+	return n, err
 }
 
 // decode reads a JSON body strictly: a member that is unknown, repeated or in the wrong case is an error.

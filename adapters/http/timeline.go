@@ -78,6 +78,9 @@ func (a *API) timeline(c *call) error {
 	if t.Kind != domain.Collection {
 		view.Request.ChecksPassed = t.Checks.Names()
 	}
-	view.Entries, view.Notes, view.Cases = viewAll(timeline.Entries, viewEntry), viewAll(timeline.Notes, viewNote), viewAll(timeline.Cases, viewCase)
+	view.Entries, view.Notes = viewAll(timeline.Entries, viewEntry), viewAll(timeline.Notes, viewNote)
+	if c.caller.Has(domain.ScopeOperate) {
+		view.Cases = viewAll(timeline.Cases, viewCase)
+	}
 	return c.ok(view)
 }
