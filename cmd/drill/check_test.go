@@ -1,0 +1,142 @@
+package main
+
+import (
+	"maps"
+	"slices"
+	"testing"
+
+	"github.com/anishathalye/porcupine"
+)
+
+var alice = wallet{"alice", "USD"}
+
+func acceptedAs(id string) answer { return answer{status: 202, body: id, fields: fields{ID: id}} }
+
+func refusedAs(code string) answer {
+	return answer{status: 422, body: code, fields: fields{Error: code}}
+}
+
+// onePaidSend is sound evidence: of 1,000 deposited, 100 was paid out under the key "k".
+func onePaidSend() *evidence {
+	return &evidence{
+		deposits:  map[wallet]int64{alice: 1000},
+		sends:     []*send{{wallet: alice, key: "k", account: goodAccount, amount: 100, answers: []answer{acceptedAs("t"), acceptedAs("t")}}},
+		transfers: []transfer{{ID: "t", Status: paid, Customer: "alice", Recipient: "USD-good", Amount: 100, Currency: "USD", Memo: "k"}},
+		payouts:   []payout{{order: order{Reference: "t", Memo: "k", Account: goodAccount, Amount: 100, Currency: "USD"}, State: paid}},
+		balances:  map[wallet]balance{alice: {Currency: "USD", Available: 900 - feeMinor}},
+	}
+}
+
+func (e *evidence) hold(available, pending int64) {
+	e.balances[alice] = balance{Currency: "USD", Available: available, Pending: pending}
+}
+
+func (e *evidence) end(s status) {
+	e.transfers[0].Status = s
+	if s.refunded() {
+		e.hold(1000, 0)
+	} else if !s.final() {
+		e.hold(900-feeMinor, 100+feeMinor)
+	}
+}
+
+func (e *evidence) forget() {
+	e.transfers, e.payouts = nil, nil
+	e.hold(1000, 0)
+}
+
+func (e *evidence) follow(h habit, then answer) { e.sends[0].habit, e.sends[0].followUp = h, then }
+
+func TestTheCheckerNamesExactlyThePromisesThatAreBroken(t *testing.T) {
+	tests := []struct {
+		name   string
+		change func(*evidence)
+		broken []promise
+	}{
+		{name: "paid", change: func(*evidence) {}},
+		{name: "returned and refunded", change: func(e *evidence) { e.end(returned); e.payouts[0].State = returned }},
+		{name: "cancelled in time", change: func(e *evidence) { e.end(cancelled); e.payouts = nil; e.follow(cancels, answer{status: 200}) }},
+		{name: "cancelled too late", change: func(e *evidence) { e.follow(cancels, refusedAs(notCancellable)) }},
+		{name: "refused", change: func(e *evidence) { e.forget(); e.sends[0].answers = []answer{refusedAs(insufficientFunds)} }},
+		{name: "in review", change: func(e *evidence) {
+			e.end("sending")
+			e.cases = []reviewCase{{Kind: "unknown_outcome", Transfer: "t"}}
+		}},
+
+		{name: "a replay with other bytes", change: func(e *evidence) { e.sends[0].answers[1].body = "other" }, broken: []promise{oneAnswer}},
+		{name: "never answered", change: func(e *evidence) { e.sends[0].answers = []answer{{}} }, broken: []promise{oneAnswer}},
+		{name: "a new amount accepted", change: func(e *evidence) { e.follow(changesAmount, acceptedAs("t")) }, broken: []promise{oneAnswer}},
+		{name: "abandoned yet sent", change: func(e *evidence) { e.follow(abandons, answer{status: 200}) }, broken: []promise{oneAnswer}},
+		{name: "lost after its answer", change: (*evidence).forget, broken: []promise{acknowledgedKept}},
+		{name: "kept with another amount", change: func(e *evidence) { e.transfers[0].Amount++ }, broken: []promise{acknowledgedKept}},
+		{name: "debited twice", broken: []promise{debitedOnce, moneyConserved}, change: func(e *evidence) {
+			e.transfers = append(e.transfers, e.transfers[0])
+			e.hold(800-2*feeMinor, 0)
+		}},
+		{name: "paid twice under different references", broken: []promise{paidOnce, moneyConserved}, change: func(e *evidence) {
+			e.payouts = append(e.payouts, e.payouts[0])
+			e.payouts[1].Reference = "fresh"
+		}},
+		{name: "refused yet paid", broken: []promise{debitedOnce, paidOnce}, change: func(e *evidence) {
+			e.sends[0].answers = []answer{refusedAs(insufficientFunds)}
+		}},
+		{name: "sent by nobody", change: func(e *evidence) { e.sends = nil }, broken: []promise{debitedOnce, paidOnce, moneyConserved}},
+		{name: "paid and refunded", change: func(e *evidence) { e.end(failed) }, broken: []promise{paidOrRefunded, moneyConserved}},
+		{name: "refunded while the bank may pay", broken: []promise{paidOrRefunded, moneyConserved}, change: func(e *evidence) {
+			e.end(failed)
+			e.payouts[0].State = accepted
+		}},
+		{name: "paid after a cancel", change: func(e *evidence) { e.follow(cancels, answer{status: 200}) }, broken: []promise{paidOrRefunded}},
+		{name: "paid with no payout", change: func(e *evidence) { e.payouts = nil }, broken: []promise{agreesWithBank, moneyConserved}},
+		{name: "failed for no reason", change: func(e *evidence) { e.end(failed); e.payouts = nil }, broken: []promise{agreesWithBank}},
+		{name: "a return missed", change: func(e *evidence) { e.payouts[0].State = returned }, broken: []promise{agreesWithBank, moneyConserved}},
+		{name: "paid to another account", change: func(e *evidence) { e.payouts[0].Account = "other" }, broken: []promise{agreesWithBank}},
+		{name: "a contradiction", change: func(e *evidence) { e.cases = []reviewCase{{Kind: "contradiction"}} }, broken: []promise{agreesWithBank}},
+		{name: "a unit short", change: func(e *evidence) { e.hold(899-feeMinor, 0) }, broken: []promise{moneyConserved}},
+		{name: "left unfinished", change: func(e *evidence) { e.end("sending") }, broken: []promise{finalOrInReview}},
+		{name: "a balance from nowhere", broken: []promise{linearizable}, change: func(e *evidence) {
+			e.histories = []history{{calls: []porcupine.Operation{{Input: move{verb: balanceVerb}, Output: "5"}}}}
+		}},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			e := onePaidSend()
+			test.change(e)
+			found := e.check()
+			if !slices.Equal(slices.Sorted(maps.Keys(found)), slices.Sorted(slices.Values(test.broken))) {
+				t.Errorf("found %q, want %q", found, test.broken)
+			}
+		})
+	}
+}
+
+func TestAHistoryNeedsAnOrderThatExplainsIt(t *testing.T) {
+	call := func(from, to int64, in move, out string) porcupine.Operation {
+		return porcupine.Operation{Call: from, Return: to, Input: in, Output: out}
+	}
+	sendUnder := func(key int) move { return move{verb: sendVerb, key: key, amount: 200} }
+	read, abandon := move{verb: balanceVerb}, move{verb: abandonVerb}
+	tests := []struct {
+		name          string
+		first, second porcupine.Operation
+		linearizable  bool
+	}{
+		{name: "an old balance during a send", first: call(2, 5, sendUnder(0), "sent"), second: call(3, 4, read, "300"), linearizable: true},
+		{name: "an old balance after a send", first: call(2, 3, sendUnder(0), "sent"), second: call(4, 5, read, "300")},
+		{name: "one key sent twice", first: call(2, 5, sendUnder(0), "sent"), second: call(3, 4, sendUnder(0), "sent"), linearizable: true},
+		{name: "two keys overdraw", first: call(2, 5, sendUnder(0), "sent"), second: call(3, 4, sendUnder(1), "sent")},
+		{name: "the later key wins", first: call(2, 5, sendUnder(0), insufficientFunds), second: call(3, 4, sendUnder(1), "sent"), linearizable: true},
+		{name: "an abandon wins", first: call(2, 5, sendUnder(0), keyAbandoned), second: call(3, 4, abandon, "not sent"), linearizable: true},
+		{name: "abandoned and sent", first: call(2, 5, sendUnder(0), "sent"), second: call(3, 4, abandon, "not sent")},
+		{name: "a key sends another amount", first: call(2, 3, sendUnder(0), "sent"), second: call(4, 5, move{verb: sendVerb, amount: 50}, "sent")},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			deposit := call(0, 1, move{verb: depositVerb, amount: 300}, "deposited")
+			h := history{calls: []porcupine.Operation{deposit, test.first, test.second}}
+			if got := h.linearizable(); got != test.linearizable {
+				t.Errorf("linearizable is %t, want %t", got, test.linearizable)
+			}
+		})
+	}
+}
