@@ -21,10 +21,10 @@ var (
 )
 
 // textbook times the baseline at each connection count and keeps the best.
-func textbook(accounts int, connectionCounts ...int) func(context.Context, *lab) (sample, error) {
+func textbook(accounts int, delay time.Duration, connectionCounts ...int) measurement {
 	return func(ctx context.Context, l *lab) (best sample, err error) {
 		for _, connections := range connectionCounts {
-			rate, err := l.timeTextbook(ctx, accounts, connections)
+			rate, err := l.timeTextbook(ctx, accounts, connections, delay)
 			if err != nil {
 				return sample{}, err
 			}
@@ -36,7 +36,7 @@ func textbook(accounts int, connectionCounts ...int) func(context.Context, *lab)
 	}
 }
 
-func (l *lab) timeTextbook(ctx context.Context, accounts, connections int) (rate float64, err error) {
+func (l *lab) timeTextbook(ctx context.Context, accounts, connections int, delay time.Duration) (rate float64, err error) {
 	db, err := l.createDatabase(ctx, "template0")
 	if err != nil {
 		return 0, err
@@ -45,28 +45,37 @@ func (l *lab) timeTextbook(ctx context.Context, accounts, connections int) (rate
 	if err := db.exec(ctx, baselineSchema); err != nil {
 		return 0, err
 	}
-	if _, err := l.pgbench(ctx, db, accounts, connections, warmUp); err != nil {
+	url, release, err := db.behind(delay)
+	if err != nil {
+		return 0, err
+	}
+	defer release()
+	// pgbench's time includes connecting, which for many connections could use up the warm-up.
+	if _, err := l.pgbench(ctx, url, accounts, min(connections, 16), warmUp); err != nil {
 		return 0, err
 	}
 	// Statistics from the warm-up spare the baseline plans that were made for empty tables.
 	if err := db.exec(ctx, "ANALYZE", "CHECKPOINT"); err != nil {
 		return 0, err
 	}
-	return l.pgbench(ctx, db, accounts, connections, l.Duration)
+	return l.pgbench(ctx, url, accounts, connections, l.Duration)
 }
 
 // pgbench runs the baseline's script and returns its transactions a second.
-func (l *lab) pgbench(ctx context.Context, db *database, accounts, connections int, d time.Duration) (float64, error) {
+func (l *lab) pgbench(ctx context.Context, url string, accounts, connections int, d time.Duration) (float64, error) {
 	cmd := exec.CommandContext(ctx, l.pgbenchPath, "--no-vacuum", "--protocol=prepared", "--file=-",
 		"--client", strconv.Itoa(connections),
 		"--jobs", strconv.Itoa(min(connections, runtime.NumCPU())),
 		"--time", strconv.Itoa(int(d.Seconds())),
 		"--define", "accounts="+strconv.Itoa(accounts))
-	cmd.Env = append(os.Environ(), "PGDATABASE="+db.url) // An argument would show the password to other users.
+	cmd.Env = append(os.Environ(), "PGDATABASE="+url) // An argument would show the password to other users.
 	cmd.Stdin = strings.NewReader(baselineScript)
 	output, err := cmd.CombinedOutput()
 	if err != nil {
 		return 0, fmt.Errorf("pgbench: %w\n%s", err, output)
+	}
+	if strings.Contains(string(output), "actually processed: 0\n") {
+		return 0, nil
 	}
 	_, figure, _ := strings.Cut(string(output), "tps = ")
 	var rate float64

@@ -93,3 +93,17 @@ func (c *connection) readChunks() ([]byte, error) {
 	_, err = c.reader.Discard(len("\r\n"))
 	return body, err
 }
+
+// callOnce makes one request, which must be answered with status.
+func callOnce(ctx context.Context, address string, r request, status int) (answer, error) {
+	c, err := dial(ctx, address)
+	if err != nil {
+		return answer{}, err
+	}
+	defer c.Close()
+	a, err := c.roundTrip(r.appendTo(nil), time.Now())
+	if err == nil && a.status != status {
+		err = fmt.Errorf("%s %s: status %d: %.300s", r.method, r.path, a.status, a.body)
+	}
+	return a, err
+}

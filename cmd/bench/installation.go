@@ -7,13 +7,14 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/sendonce/sendonce/internal/rig"
 )
 
 const (
-	setUpConnections = 256
-	fillStep         = 250_000
+	fillConnections = 512
+	fillStep        = 250_000
 )
 
 var workersOff = rig.Settings{"SENDONCE_WORKERS": "0"}
@@ -25,6 +26,12 @@ type installation struct {
 	api api
 	// accepted counts every send that was answered 202 for the first time.
 	accepted int64
+	// senders is how many customers its history is spread over.
+	senders int64
+	// startUp is how long its latest instance took to become ready.
+	startUp time.Duration
+	// verifiedIn is how long verify took in its audit, and zero before that.
+	verifiedIn time.Duration
 }
 
 func (in *installation) rig() rig.Rig {
@@ -58,12 +65,20 @@ func (l *lab) seed(ctx context.Context) (in *installation, err error) {
 	if err := in.rig().Migrate(ctx); err != nil {
 		return nil, err
 	}
-	if in.api.secret, err = in.rig().CreateKey(ctx, "bench", "read", "write"); err != nil {
+	if in.api.secret, err = in.rig().CreateKey(ctx, "bench", "read", "write", "operate"); err != nil {
 		return nil, err
 	}
-	_, err = in.serve(ctx, 1, workersOff, func(addresses []string) (sample, error) {
-		for _, calls := range []calls{in.api.customers(), in.api.recipients(), in.api.deposits()} {
-			if err := (load{addresses: addresses, connections: setUpConnections, calls: calls, count: customers}).complete(ctx); err != nil {
+	_, err = in.serve(ctx, 1, l.rails.settings, func(addresses []string) (sample, error) {
+		for _, step := range []load{
+			{calls: in.api.customers(), count: customers},
+			{calls: in.api.recipients(), count: customers},
+			{calls: in.api.deposits(), count: customers},
+			{calls: in.api.walletRecipients(), count: equipped},
+			{calls: in.api.instruments("sudo", "card", "USD", cardID), count: equipped},
+			{calls: in.api.instruments("paystack", "virtual_account", "NGN", accountNumber), count: equipped},
+		} {
+			step.addresses, step.connections = addresses, fillConnections
+			if err := step.complete(ctx); err != nil {
 				return sample{}, err
 			}
 		}
@@ -72,30 +87,47 @@ func (l *lab) seed(ctx context.Context) (in *installation, err error) {
 	return in, err
 }
 
-// installLarge returns the run's one installation with a long history, made through the API.
-func (l *lab) installLarge(ctx context.Context) (*installation, error) {
-	if l.large != nil {
-		return l.large, nil
+// installLarge returns the run's one installation with a long history.
+func (l *lab) installLarge(ctx context.Context) (_ *installation, err error) {
+	if l.large == nil {
+		l.large, err = l.installWithHistory(ctx, l.Stored)
 	}
+	return l.large, err
+}
+
+// installWithHistory makes transfers through the API. The first customer makes one in 25, which are
+// paid, as are a few of the others'. The rest stay pending, since paying them all would take too long.
+func (l *lab) installWithHistory(ctx context.Context, transfers int64) (*installation, error) {
 	in, err := l.install(ctx)
 	if err != nil {
 		return nil, err
 	}
-	_, err = in.serve(ctx, 1, workersOff, func(addresses []string) (sample, error) {
-		for in.accepted < l.Stored {
-			l.say("Filling the large database: %d of %d transfers", in.accepted, l.Stored)
-			step := load{addresses: addresses, connections: setUpConnections, calls: in.api.sends(customers), count: min(fillStep, l.Stored-in.accepted)}
-			if _, err := in.send(ctx, step); err != nil {
-				return sample{}, err
+	in.senders = min(max(transfers/500, 100), customers)
+	for _, part := range []struct {
+		among, until int64
+		settings     rig.Settings
+		try          trial
+	}{
+		{among: 1, until: transfers / 25, try: pay},
+		{among: in.senders, until: transfers/25 + transfers/250, try: pay},
+		{among: in.senders, until: transfers, settings: workersOff, try: accept},
+	} {
+		_, err = in.serve(ctx, 1, part.settings, func(addresses []string) (sample, error) {
+			for in.accepted < part.until {
+				step := load{addresses: addresses, connections: fillConnections, calls: in.api.sends(part.among), count: min(fillStep, part.until-in.accepted)}
+				s, err := part.try(ctx, in, step)
+				if err != nil {
+					return sample{}, err
+				}
+				l.say("Stored %d of %d transfers, %s", in.accepted, transfers, s)
 			}
+			return sample{}, nil
+		})
+		if err != nil {
+			return nil, err
 		}
-		return sample{}, nil
-	})
-	if err != nil {
-		return nil, err
 	}
 	// Autovacuum would otherwise catch up on the fill during other workloads' measurements.
-	l.large = in
 	return in, in.exec(ctx, "VACUUM ANALYZE")
 }
 
@@ -117,10 +149,12 @@ func (in *installation) serve(ctx context.Context, instances int, settings rig.S
 	}()
 	var addresses []string
 	for range instances {
+		started := time.Now()
 		service, err := in.rig().Serve(ctx, logPath, all)
 		if err != nil {
 			return sample{}, err
 		}
+		in.startUp = time.Since(started)
 		services, addresses = append(services, service), append(addresses, service.Address)
 	}
 	return use(addresses)
@@ -133,6 +167,12 @@ func (in *installation) send(ctx context.Context, sends load) (tally, error) {
 	return t, err
 }
 
+// fill runs a load of new sends that must all be accepted.
+func (in *installation) fill(ctx context.Context, addresses []string, sends calls, count int64) error {
+	in.accepted += count
+	return load{addresses: addresses, connections: fillConnections, calls: sends, count: count}.complete(ctx)
+}
+
 // audit checks that every accepted send made exactly one transfer, and that the books are sound.
 func (in *installation) audit(ctx context.Context) error {
 	var transfers int64
@@ -142,5 +182,8 @@ func (in *installation) audit(ctx context.Context) error {
 	if transfers != in.accepted {
 		return fmt.Errorf("%d sends were accepted, but %d transfers are stored", in.accepted, transfers)
 	}
-	return in.rig().Verify(ctx)
+	started := time.Now()
+	err := in.rig().Verify(ctx)
+	in.verifiedIn = time.Since(started)
+	return err
 }

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -18,6 +20,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/sendonce/sendonce/adapters/postgres/embedded"
+	"github.com/sendonce/sendonce/internal/faultproxy"
 )
 
 // warmUp precedes every measurement, the baseline's too, and is not counted.
@@ -39,15 +42,19 @@ type lab struct {
 	admin       *database
 	pgbenchPath string
 	databases   []*database
+	hosted      []*httptest.Server
+	rails       rails
 
 	// Each is made when a workload first needs it.
 	seeded, large *installation
+	identities    *identities
 }
 
 func (l *lab) open(ctx context.Context) (err error) {
 	if l.dir, err = os.MkdirTemp("", "sendonce-bench-"); err != nil {
 		return err
 	}
+	l.rails = l.openRails()
 	l.admin, l.pgbenchPath = &database{url: l.DatabaseURL}, "pgbench"
 	if l.DatabaseURL != "" {
 		return nil
@@ -59,7 +66,17 @@ func (l *lab) open(ctx context.Context) (err error) {
 	return nil
 }
 
+// host serves a stand-in for another party on loopback until the run ends, and returns its URL.
+func (l *lab) host(handler http.Handler) string {
+	server := httptest.NewServer(handler)
+	l.hosted = append(l.hosted, server)
+	return server.URL
+}
+
 func (l *lab) close() (err error) {
+	for _, server := range l.hosted {
+		server.Close()
+	}
 	if l.server != nil {
 		err = l.server.Crash() // Its data is about to go.
 	} else {
@@ -112,6 +129,19 @@ func (l *lab) createDatabase(ctx context.Context, template string) (*database, e
 	db := &database{name: name, url: address.String(), admin: l.admin}
 	l.databases = append(l.databases, db)
 	return db, l.admin.exec(ctx, "CREATE DATABASE "+name+" TEMPLATE "+template)
+}
+
+// behind returns a URL that adds delay to each round trip, until it is released.
+func (db *database) behind(delay time.Duration) (address string, release func(), err error) {
+	if delay == 0 {
+		return db.url, func() {}, nil
+	}
+	proxy, err := faultproxy.Start(db.url)
+	if err != nil {
+		return "", nil, err
+	}
+	proxy.SetDelay(delay)
+	return proxy.URL(), proxy.Close, nil
 }
 
 // drop takes no context, because it must also run after an interrupt.

@@ -1,15 +1,18 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"slices"
 	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 )
+
+var errNoSuccess = errors.New("no call succeeded")
 
 // A load keeps one request in flight on each connection, until its duration or count is reached.
 type load struct {
@@ -95,29 +98,30 @@ func (l load) run(ctx context.Context) (tally, error) {
 		total.firstFailure = cmp.Or(total.firstFailure, t.firstFailure)
 	}
 	if total.succeeded() == 0 {
-		return total, fmt.Errorf("no call succeeded: %s", total.sample().note)
+		return total, fmt.Errorf("%w: %s", errNoSuccess, total.sample().note)
 	}
 	return total, nil
 }
 
 func (l load) drive(ctx context.Context, c *connection, issued *atomic.Int64, t *tally) error {
-	request := slices.Clone(l.calls.template)
+	var request []byte
+	holding := []byte(l.calls.holding)
 	for ctx.Err() == nil && l.gate.enter(ctx) {
 		n := issued.Add(1) - 1
 		if l.count > 0 && n >= l.count {
 			break
 		}
-		l.calls.fill(request, n)
+		request = l.calls.nth(n).appendTo(request[:0])
 		sent := time.Now()
 		a, err := c.roundTrip(request, sent)
 		if err != nil {
 			return fmt.Errorf("call the service: %w", err)
 		}
 		l.gate.leave()
-		if a.status == l.calls.status && a.replayed == l.calls.replayed {
+		if a.status == l.calls.status && a.replayed == l.calls.replayed && bytes.Contains(a.body, holding) {
 			t.latencies = append(t.latencies, time.Since(sent))
 		} else if t.failed++; t.failed == 1 {
-			t.firstFailure = fmt.Sprintf("status %d, replayed %t: %s", a.status, a.replayed, a.body)
+			t.firstFailure = fmt.Sprintf("status %d, replayed %t: %.300s", a.status, a.replayed, a.body)
 		}
 	}
 	return nil

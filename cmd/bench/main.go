@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -19,7 +20,7 @@ import (
 type options struct {
 	Only        []string          `help:"Rows to run, from: ${rows}." placeholder:"ROW"`
 	Rounds      int               `help:"Rounds to take the median of." default:"3"`
-	Duration    time.Duration     `help:"Length of each measurement, in whole seconds." default:"10s"`
+	Duration    time.Duration     `help:"Length of each measurement, in whole seconds." default:"5s"`
 	Stored      int64             `help:"Transfers in the large database." default:"5000000"`
 	Binary      string            `help:"A sendonce binary, instead of building one." type:"existingfile"`
 	DatabaseURL string            `help:"A superuser's postgres:// URL, instead of a private server. The run makes and drops its own databases." placeholder:"URL"`
@@ -33,8 +34,8 @@ func (o options) Validate() error {
 		return errors.New("--rounds must be at least 1")
 	case o.Duration < time.Second || o.Duration%time.Second != 0:
 		return errors.New("--duration must be a whole number of seconds, such as 5s")
-	case o.Stored < 1:
-		return errors.New("--stored must be at least 1")
+	case o.Stored < smallHistory:
+		return fmt.Errorf("--stored must be at least %d, which the small database holds", smallHistory)
 	}
 	return nil
 }
@@ -81,13 +82,33 @@ func run(ctx context.Context, o options, out, progress io.Writer) (err error) {
 			results[w] = append(results[w], s)
 		}
 	}
-	if l.large != nil {
-		method += fmt.Sprintf("The large database started with %d pending transfers, made through the API.\n", o.Stored)
-		l.say("Checking the large database's books")
-		if err := l.large.audit(ctx); err != nil {
+	// Each table is written when it is ready, so that a late failure does not lose it.
+	if len(chosen) > 0 {
+		if _, err := fmt.Fprintln(out, "\n"+table(chosen, results)); err != nil {
 			return err
 		}
 	}
-	_, err = io.WriteString(out, "\n"+table(chosen, results)+"\n"+method)
+	for _, s := range sections {
+		if len(o.Only) > 0 && !slices.Contains(o.Only, s.name) {
+			continue
+		}
+		text, err := s.run(ctx, l)
+		if err != nil {
+			return fmt.Errorf("%s: %w", s.name, err)
+		}
+		if _, err := fmt.Fprintln(out, text); err != nil {
+			return err
+		}
+	}
+	if l.large != nil {
+		method += fmt.Sprintf("The large database started with %d transfers, made through the API.\n", o.Stored)
+		if l.large.verifiedIn == 0 {
+			l.say("Checking the large database's books")
+			if err := l.large.audit(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	_, err = io.WriteString(out, method)
 	return err
 }

@@ -54,17 +54,28 @@ func percentile[T cmp.Ordered](values []T, percent int) (value T) {
 // A target judges a workload's figures, beside those it is compared with.
 type target func(of, against sample) (figure, goal, verdict string)
 
+// ratio compares, and sets no goal.
+func ratio(of, against sample) (figure, goal, verdict string) {
+	return times(of.perSecond, against.perSecond), "", ""
+}
+
 func ratioAtLeast(least float64) target {
 	return func(of, against sample) (string, string, string) {
-		ratio := of.perSecond / against.perSecond
-		return fmt.Sprintf("%.2fx", ratio), fmt.Sprintf("%gx", least), verdict(ratio >= least)
+		return times(of.perSecond, against.perSecond), fmt.Sprintf("%gx", least), verdict(of.perSecond/against.perSecond >= least)
+	}
+}
+
+// p99Under is missed by any failure, because a call that timed out has no latency to count.
+func p99Under(limit time.Duration) target {
+	return func(of, _ sample) (string, string, string) {
+		return milliseconds(of.p99) + " ms", fmt.Sprintf("p99 under %d ms", limit.Milliseconds()), verdict(of.p99 < limit && of.failed == 0)
 	}
 }
 
 func tailUnder(limit float64) target {
 	return func(of, _ sample) (string, string, string) {
 		ratio := float64(of.p99) / float64(of.p50)
-		return fmt.Sprintf("%.2fx", ratio), fmt.Sprintf("under %gx", limit), verdict(ratio < limit)
+		return times(ratio, 1), fmt.Sprintf("under %gx", limit), verdict(ratio < limit)
 	}
 }
 
@@ -85,14 +96,10 @@ func verdict(met bool) string {
 	return "MISSED"
 }
 
-// table renders the rows as aligned Markdown, which reads in a terminal and pastes into the manual.
+// table renders the rows, and below them the method of each that has its own.
 func table(chosen []row, results map[*workload][]sample) string {
-	var text strings.Builder
-	w := tabwriter.NewWriter(&text, 0, 0, 1, ' ', 0)
-	line := func(cells ...string) { _, _ = fmt.Fprintf(w, "| %s\t|\n", strings.Join(cells, "\t| ")) }
-	header := []string{"Row", "Work", "A second", "p50 ms", "p99 ms", "Failed", "Against", "Result", "Target", ""}
-	line(header...)
-	line(slices.Repeat([]string{"---"}, len(header))...)
+	var lines [][]string
+	var methods strings.Builder
 	for _, r := range chosen {
 		of, against := summarize(results[r.of]), summarize(results[r.against])
 		var reference, figure, goal, verdict string
@@ -102,11 +109,31 @@ func table(chosen []row, results map[*workload][]sample) string {
 		if r.target != nil {
 			figure, goal, verdict = r.target(of, against)
 		}
-		line(r.key(), r.title, fmt.Sprintf("%.0f", of.perSecond), milliseconds(of.p50), milliseconds(of.p99),
-			fmt.Sprint(of.failed), reference, figure, goal, verdict)
+		lines = append(lines, []string{r.key(), r.title, fmt.Sprintf("%.0f", of.perSecond), milliseconds(of.p50), milliseconds(of.p99),
+			fmt.Sprint(of.failed), reference, figure, goal, verdict})
+		if r.method != "" {
+			fmt.Fprintf(&methods, "- %s: %s.\n", r.key(), r.method)
+		}
+	}
+	return markdown([]string{"Row", "Work", "A second", "p50 ms", "p99 ms", "Failed", "Against", "Result", "Target", ""}, lines) + methods.String()
+}
+
+// markdown aligns a table, so that it reads in a terminal and pastes into the manual.
+func markdown(header []string, lines [][]string) string {
+	var text strings.Builder
+	w := tabwriter.NewWriter(&text, 0, 0, 1, ' ', 0)
+	for _, cells := range append([][]string{header, slices.Repeat([]string{"---"}, len(header))}, lines...) {
+		_, _ = fmt.Fprintf(w, "| %s\t|\n", strings.Join(cells, "\t| "))
 	}
 	_ = w.Flush()
-	return text.String()
+	return text.String() + "\n"
+}
+
+func times[N float64 | time.Duration](of, against N) string {
+	if of == 0 || against == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%.2fx", float64(of)/float64(against))
 }
 
 func milliseconds(d time.Duration) string {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 )
 
 // customers is how many wallets a spread load draws on.
@@ -13,13 +14,16 @@ const customers = 10_000
 // A workload is something to time. It runs once a round, however many rows use it.
 type workload struct {
 	name string
-	run  func(context.Context, *lab) (sample, error)
+	run  measurement
 }
 
+type measurement func(context.Context, *lab) (sample, error)
+
 var (
-	baseline       = &workload{"baseline", textbook(customers, 16, 64)}
-	baselineHot    = &workload{"baseline-hot", textbook(1, 16, 64)}
-	baselineSingle = &workload{"baseline-single", textbook(customers, 1)}
+	baseline       = &workload{"baseline", textbook(customers, 0, 16, 64)}
+	baselineHot    = &workload{"baseline-hot", textbook(1, 0, 16, 64)}
+	baselineSingle = &workload{"baseline-single", textbook(customers, 0, 1)}
+	baselineFar    = &workload{"baseline-delay", textbook(customers, time.Millisecond, 16, 64)}
 
 	sends    = &workload{"sends", accepting(shape{instances: 1, connections: 64, customers: customers})}
 	sends256 = &workload{"sends-256", accepting(shape{instances: 1, connections: 256, customers: customers})}
@@ -29,6 +33,10 @@ var (
 	replays  = &workload{"replays", replaying(shape{instances: 1, connections: 64, customers: customers})}
 	paid     = &workload{"paid", paying(shape{instances: 1, connections: 64, customers: customers})}
 	stored   = &workload{"stored", acceptingOnLarge(shape{instances: 1, connections: 64, customers: customers})}
+	controls = &workload{"controls", controlled(shape{instances: 1, connections: 64, customers: customers})}
+	cards    = &workload{"cards", authorizing(shape{instances: 1, connections: 64, customers: customers})}
+	far      = &workload{"delay", accepting(shape{instances: 1, connections: 64, customers: customers, delay: time.Millisecond})}
+	pinned   = &workload{"old-snapshot", paying(shape{instances: 1, connections: 64, customers: customers, oldSnapshot: true})}
 )
 
 // A row is a line of the report: a workload, what it is compared with, and its target.
@@ -38,6 +46,7 @@ type row struct {
 	of      *workload
 	against *workload
 	target  target
+	method  string // for the foot of the report
 }
 
 var rows = []row{
@@ -47,14 +56,43 @@ var rows = []row{
 	{title: "Sends, 256 connections", of: sends256, against: baseline, target: ratioAtLeast(4.5)},
 	{name: "memory", title: "The same: peak resident memory", of: sends256, target: megabytesUnder(150)},
 	{title: "Replays, 64 connections", of: replays, against: baseline, target: ratioAtLeast(5)},
-	{title: "Accepted and paid, backlog bounded", of: paid, against: baseline, target: ratioAtLeast(1)},
+	{
+		title: "Sends with customer tokens, limits and fees", of: controls, against: sends, target: ratioAtLeast(0.85),
+		method: "each customer has its own RS256 token; the rate limit, all four limits, a fee and the block list are on",
+	},
+	{
+		title: "Card authorizations beside sends at full load", of: cards, target: p99Under(promptly),
+		method: fmt.Sprintf("%d connections ask without a pause while 64 send; only approvals count", cardConnections),
+	},
+	{
+		title: "Accepted and paid, backlog bounded", of: paid, against: baseline, target: ratioAtLeast(1),
+		method: fmt.Sprintf("sends wait whenever %d transfers are unpaid, as counted every %s, and the clock stops only when the last is paid; "+
+			"p50 and p99 are of acceptance", maxBacklog, backlogPoll),
+	},
+	{
+		title: "The same while a long transaction stays open", of: pinned, against: paid, target: ratio,
+		method: "a repeatable-read transaction holds its snapshot from before the warm-up to the end, so no dead row can be removed",
+	},
 	{title: "Sends on the large database", of: stored, against: sends, target: ratioAtLeast(0.7)},
 	{title: "Textbook transaction, one customer", of: baselineHot},
 	{title: "Sends, one customer, 64 connections", of: hot, against: baselineHot, target: ratioAtLeast(8)},
 	{title: "The same over two instances", of: hotTwo, against: hot, target: ratioAtLeast(0.5)},
 	{title: "Textbook transaction, one connection", of: baselineSingle},
 	{title: "Sends, one connection", of: single, against: baselineSingle, target: ratioAtLeast(0.75)},
+	{title: "Textbook transaction, 1 ms from the database", of: baselineFar},
+	{
+		title: "Sends, 1 ms from the database", of: far, against: baselineFar, target: ratio,
+		method: "both sides go through a proxy, on the same cores, that adds at least 1 ms to each round trip",
+	},
 }
+
+// A section is a further table, which is measured once. It returns the table with its notes.
+type section struct {
+	name string
+	run  func(context.Context, *lab) (string, error)
+}
+
+var sections = []section{{"calls", surveyBoth}, {"bytes", weigh}}
 
 func (r row) key() string {
 	if r.name != "" {
@@ -66,6 +104,9 @@ func (r row) key() string {
 func rowNames() (names []string) {
 	for _, r := range rows {
 		names = append(names, r.key())
+	}
+	for _, s := range sections {
+		names = append(names, s.name)
 	}
 	return names
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"sync/atomic"
 	"time"
 
@@ -23,29 +24,34 @@ const (
 	stallPatience = time.Minute
 )
 
-// shape is how a load is spread.
-type shape struct{ instances, connections, customers int }
+// shape is how a load is spread, and what it is up against.
+type shape struct {
+	instances, connections int
+	customers              int64
+	delay                  time.Duration // added to each round trip to the database
+	oldSnapshot            bool          // held open throughout
+}
 
 // A trial applies a load of the given length to a running installation.
 type trial func(ctx context.Context, in *installation, sends load) (sample, error)
 
 // accepting times new sends on a database with no transfers.
-func accepting(s shape) func(context.Context, *lab) (sample, error) {
+func accepting(s shape) measurement {
 	return s.onEmpty(workersOff, accept)
 }
 
 // replaying times retries of sends that were already accepted.
-func replaying(s shape) func(context.Context, *lab) (sample, error) {
+func replaying(s shape) measurement {
 	return s.onEmpty(workersOff, replay)
 }
 
 // paying times the whole life of a transfer.
-func paying(s shape) func(context.Context, *lab) (sample, error) {
+func paying(s shape) measurement {
 	return s.onEmpty(nil, pay)
 }
 
 // acceptingOnLarge times new sends on the large database, whose books are checked after the last round.
-func acceptingOnLarge(s shape) func(context.Context, *lab) (sample, error) {
+func acceptingOnLarge(s shape) measurement {
 	return func(ctx context.Context, l *lab) (sample, error) {
 		in, err := l.installLarge(ctx)
 		if err != nil {
@@ -55,7 +61,7 @@ func acceptingOnLarge(s shape) func(context.Context, *lab) (sample, error) {
 	}
 }
 
-func (s shape) onEmpty(settings rig.Settings, try trial) func(context.Context, *lab) (sample, error) {
+func (s shape) onEmpty(settings rig.Settings, try trial) measurement {
 	return func(ctx context.Context, l *lab) (sample, error) {
 		in, err := l.install(ctx)
 		if err != nil {
@@ -71,7 +77,24 @@ func (s shape) onEmpty(settings rig.Settings, try trial) func(context.Context, *
 
 // measure runs the trial twice, to warm up and to count.
 func (s shape) measure(ctx context.Context, in *installation, settings rig.Settings, try trial) (sample, error) {
-	return in.serve(ctx, s.instances, settings, func(addresses []string) (sample, error) {
+	url, release, err := in.behind(s.delay)
+	if err != nil {
+		return sample{}, err
+	}
+	defer release()
+	all := rig.Settings{"SENDONCE_DATABASE_URL": url}
+	maps.Copy(all, settings)
+	if s.oldSnapshot {
+		conn, err := pgx.Connect(ctx, in.url)
+		if err != nil {
+			return sample{}, err
+		}
+		defer conn.Close(ctx)
+		if _, err := conn.Exec(ctx, "BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT count(*) FROM transfers"); err != nil {
+			return sample{}, err
+		}
+	}
+	return in.serve(ctx, s.instances, all, func(addresses []string) (sample, error) {
 		lasting := func(d time.Duration) load {
 			return load{addresses: addresses, connections: s.connections, calls: in.api.sends(s.customers), duration: d}
 		}
@@ -91,12 +114,9 @@ func accept(ctx context.Context, in *installation, sends load) (sample, error) {
 }
 
 func replay(ctx context.Context, in *installation, sends load) (sample, error) {
-	originals := sends
-	originals.duration, originals.count = 0, replayedKeys
-	if err := originals.complete(ctx); err != nil {
+	if err := in.fill(ctx, sends.addresses, sends.calls, replayedKeys); err != nil {
 		return sample{}, err
 	}
-	in.accepted += replayedKeys
 	sends.calls = sends.calls.replays(replayedKeys)
 	t, err := sends.run(ctx)
 	return t.sample(), err
@@ -140,14 +160,21 @@ func pay(ctx context.Context, in *installation, sends load) (sample, error) {
 // once the load has finished and no work is left.
 func followBacklog(ctx context.Context, conn *pgx.Conn, g *gate, finished *atomic.Bool) error {
 	var done int64
+	// Counting starts a second before the oldest unpaid transfer. Under an old snapshot, a count of
+	// everything would wade through every dead row, and take the cores from what is being timed.
+	var since time.Time
 	for lastProgress := time.Now(); time.Since(lastProgress) < stallPatience; time.Sleep(backlogPoll) {
 		// Both are read before the count, so that it covers every send they speak of.
 		answered, last := g.answered.Load(), finished.Load()
+		if last {
+			since = time.Time{}
+		}
 		var unpaid int64
 		var jobsDue bool
-		err := conn.QueryRow(ctx, `SELECT
-			(SELECT count(*) FROM transfers WHERE status IN ('pending', 'sending', 'submitted')),
-			$1 AND EXISTS (SELECT FROM outbox WHERE due_at <= now())`, pgx.QueryExecModeExec, last).Scan(&unpaid, &jobsDue)
+		err := conn.QueryRow(ctx, `SELECT count(*), coalesce(min(created_at), now()) - interval '1 second',
+				$1 AND EXISTS (SELECT FROM outbox WHERE due_at <= now())
+			FROM transfers WHERE status IN ('pending', 'sending', 'submitted') AND created_at >= $2`,
+			pgx.QueryExecModeExec, last, since).Scan(&unpaid, &since, &jobsDue)
 		if err != nil {
 			return err
 		}
