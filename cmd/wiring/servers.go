@@ -11,6 +11,7 @@ import (
 	"golang.org/x/net/netutil"
 
 	api "github.com/sendonce/sendonce/adapters/http"
+	"github.com/sendonce/sendonce/adapters/http/console"
 	"github.com/sendonce/sendonce/adapters/postgres"
 	"github.com/sendonce/sendonce/adapters/telemetry"
 	"github.com/sendonce/sendonce/app"
@@ -19,13 +20,17 @@ import (
 // maxConnections bounds memory. Further connections wait to be accepted.
 const maxConnections = 8192
 
+func newConsole(service *app.Service, authenticator *app.Authenticator, store *postgres.Store, log *zap.Logger) *console.Console {
+	return &console.Console{Service: service, Authenticator: authenticator, Reader: store, Overview: store, Log: log}
+}
+
 func newHandler(
-	s *settings, service *app.Service, authenticator *app.Authenticator,
+	s *settings, service *app.Service, authenticator *app.Authenticator, pages *console.Console,
 	store *postgres.Store, monitor *telemetry.Telemetry, log *zap.Logger,
 ) (http.Handler, error) {
 	routes := &api.API{
 		Service: service, Authenticator: authenticator, Reader: store, Overview: store, Feed: store,
-		Ready: store.Ready, TrustedProxies: s.TrustedProxies, Log: log,
+		Ready: store.Ready, Console: pages.Handler(), TrustedProxies: s.TrustedProxies, Log: log,
 	}
 	handler, err := routes.Handler()
 	return monitor.Middleware(handler), wrong("TRUSTED_PROXIES", err)
@@ -56,7 +61,7 @@ func listen(ctx context.Context, life fx.Lifecycle, address string, handler http
 	life.Append(fx.StartStopHook(func() {
 		log.Info("listening", zap.Stringer("address", listener.Addr()))
 		go func() {
-			if err := server.Serve(netutil.LimitListener(listener, maxConnections)); !errors.Is(err, http.ErrServerClosed) {
+			if err := server.Serve(api.LimitHeaderLines(netutil.LimitListener(listener, maxConnections))); !errors.Is(err, http.ErrServerClosed) {
 				log.Error("the server has stopped", zap.Error(err))
 			}
 		}()
