@@ -22,7 +22,7 @@ var (
 	storageModule = fx.Module("storage", fx.Provide(newStore, newTelemetry))
 	useCaseModule = fx.Module("use cases", fx.Provide(newPolicy, newService, newAuthenticator))
 	workerModule  = fx.Module("workers", fx.Invoke(runWorkers))
-	apiModule     = fx.Module("api", fx.Provide(newHandler, newAPIServer), fx.Invoke(serveMetrics, func(*apiServer) {}))
+	apiModule     = fx.Module("api", fx.Provide(newConsole, newHandler, newAPIServer), fx.Invoke(serveMetrics, func(*apiServer) {}))
 )
 
 func newStore(ctx context.Context, life fx.Lifecycle, db database) (*postgres.Store, error) {
