@@ -56,7 +56,9 @@ func readFigure(text string) (f figure, _ error) {
 		}
 		return r
 	}, text[first:last+1])
-	if strings.Trim(f.number, "0123456789., ") != "" {
+	if stray := strings.Trim(f.number, "0123456789., "); strings.EqualFold(stray, "E+") {
+		return f, errors.New("has an exponent, so a spreadsheet may have rounded it: format the column as a number and save again")
+	} else if stray != "" {
 		return f, errNoAmount
 	}
 

@@ -10,7 +10,7 @@ import (
 // formulaStart also looks after separators and line breaks: a spreadsheet that splits on
 // semicolons ignores our quoting, and begins a new cell there.
 var (
-	formulaStart = regexp.MustCompile(`(^|[,;\t\r\n])([\s\p{Z}"]*[=+\-@＝＋－＠])`)
+	formulaStart = regexp.MustCompile(`(^|[,;\t\r\n])([\p{Z}"]*[=+\-@＝＋－＠])`)
 	plainNumber  = regexp.MustCompile(`^-?\d+(\.\d+)?$`)
 )
 
@@ -20,5 +20,9 @@ func Cell(text string) string {
 	if !strings.ContainsAny(text, "=+-@＝＋－＠") || plainNumber.MatchString(text) {
 		return text
 	}
-	return formulaStart.ReplaceAllString(text, "$1'$2")
+	text = formulaStart.ReplaceAllString(text, "$1'$2")
+	if strings.ContainsAny(text[:1], "\t\r\n") {
+		return "'" + text
+	}
+	return text
 }
