@@ -96,14 +96,16 @@ type bank struct {
 	webhooks *webhooks
 	// maturing counts the payouts whose state is still to change.
 	maturing atomic.Int64
+	// backlog counts the acknowledged sends that no bank has booked yet.
+	backlog *atomic.Int64
 
 	mu          sync.Mutex
 	books       []*payout
 	byReference map[string]*payout
 }
 
-func openBank(kind bankKind, w *weather, hooks *webhooks) *bank {
-	b := &bank{bankKind: kind, weather: w, webhooks: hooks, byReference: map[string]*payout{}}
+func openBank(kind bankKind, w *weather, hooks *webhooks, backlog *atomic.Int64) *bank {
+	b := &bank{bankKind: kind, weather: w, webhooks: hooks, backlog: backlog, byReference: map[string]*payout{}}
 	routes := http.NewServeMux()
 	routes.HandleFunc("POST /payouts", b.pay)
 	routes.HandleFunc("GET /payouts/{reference}", b.find)
@@ -180,6 +182,7 @@ func (b *bank) book(o order, visibleAt time.Time) payout {
 	}
 	p := &payout{order: o, ID: fmt.Sprint(b.name, "-", len(b.books)), visibleAt: visibleAt, quiet: oneIn(2)}
 	b.books = append(b.books, p)
+	b.backlog.Add(-1)
 	if first == nil {
 		b.byReference[o.Reference] = p
 	}

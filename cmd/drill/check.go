@@ -135,7 +135,7 @@ func (s *send) checkOnce(v violations, made []transfer, booked []payout) {
 		allowed = 0
 	}
 	asAsked := func(t transfer) bool {
-		return t.ID == id && wallet{t.Customer, t.Currency} == s.wallet && t.Recipient == s.recipient(s.account) && t.Amount == s.amount
+		return t.ID == id && wallet{t.Customer, t.Currency} == s.wallet && t.Recipient == s.account && t.Amount == s.amount
 	}
 	if id != "" && !slices.ContainsFunc(made, asAsked) {
 		v.add(acknowledgedKept, "%s was acknowledged as %s, which is not there as it was asked for", s.key, id)

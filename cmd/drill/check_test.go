@@ -21,7 +21,7 @@ func onePaidSend() *evidence {
 	return &evidence{
 		deposits:  map[wallet]int64{alice: 1000},
 		sends:     []*send{{wallet: alice, key: "k", account: goodAccount, amount: 100, answers: []answer{acceptedAs("t"), acceptedAs("t")}}},
-		transfers: []transfer{{ID: "t", Status: paid, Customer: "alice", Recipient: "USD-good", Amount: 100, Currency: "USD", Memo: "k"}},
+		transfers: []transfer{{ID: "t", Status: paid, Customer: "alice", Recipient: goodAccount, Amount: 100, Currency: "USD", Memo: "k"}},
 		payouts:   []payout{{order: order{Reference: "t", Memo: "k", Account: goodAccount, Amount: 100, Currency: "USD"}, State: paid}},
 		balances:  map[wallet]balance{alice: {Currency: "USD", Available: 900 - feeMinor}},
 	}

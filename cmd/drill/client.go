@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -58,6 +59,8 @@ type client struct {
 	weather *weather
 	report  *report
 	http    *http.Client
+	// cutOff counts the requests that a kill interrupted, until they end.
+	cutOff atomic.Int64
 }
 
 func newHTTPClient() *http.Client {
@@ -67,21 +70,24 @@ func newHTTPClient() *http.Client {
 func (c *client) ask(ctx context.Context, r request) answer {
 	ctx, cancel := context.WithTimeout(ctx, giveUpAfter)
 	defer cancel()
-	var interruptedAt *time.Time
+	var killedAt *time.Time
+	var measured bool
 	for n, wait := rand.N(instanceCount), firstRetryWait; ; n, wait = n+1, min(2*wait, lastRetryWait) {
 		to := c.cluster.pick(n)
 		a, trouble := c.attempt(ctx, to, r)
-		if trouble == "" && interruptedAt != nil {
-			c.report.addFailover(time.Since(*interruptedAt))
-			interruptedAt = nil
+		if trouble == "" && killedAt != nil && !measured {
+			c.report.addFailover(time.Since(*killedAt))
+			measured = true
 		}
 		switch {
 		case trouble == "" && c.weather.strikes(droppedResponses):
 			trouble = "response dropped"
 		case trouble == "":
 			return a
-		case to != nil:
-			interruptedAt = cmp.Or(interruptedAt, to.killedAt.Load())
+		case killedAt == nil && to != nil && to.killedAt.Load() != nil:
+			killedAt = to.killedAt.Load()
+			c.cutOff.Add(1)
+			defer c.cutOff.Add(-1) //nolint:gocritic // It happens once.
 		}
 		c.report.retries.add(trouble)
 		if !pause(ctx, wait/2+rand.N(wait/2)) {
@@ -96,7 +102,7 @@ func (c *client) attempt(ctx context.Context, to *process, r request) (_ answer,
 		return answer{}, "no instance up"
 	}
 	call := provider.Request{
-		Method: http.MethodGet, URL: to.URL() + r.path, Body: r.body,
+		Method: http.MethodGet, URL: r.path, Body: r.body,
 		Header: http.Header{"Authorization": {"Bearer " + c.cluster.apiKey}},
 	}
 	if r.customer != "" {
@@ -106,9 +112,7 @@ func (c *client) attempt(ctx context.Context, to *process, r request) (_ answer,
 		call.Method = http.MethodPost
 		call.Header.Set("Idempotency-Key", r.key)
 	}
-	ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
-	defer cancel()
-	reply, err := provider.Call(ctx, c.http, call)
+	reply, err := to.call(ctx, c.http, call)
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		return answer{}, "timed out"

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,6 +14,7 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/adapters/postgres/embedded"
+	"github.com/sendonce/sendonce/adapters/provider"
 	"github.com/sendonce/sendonce/internal/faultproxy"
 	"github.com/sendonce/sendonce/internal/rig"
 )
@@ -50,6 +53,17 @@ type instance struct {
 type process struct {
 	*rig.Service
 	killedAt atomic.Pointer[time.Time]
+	calls    atomic.Int64
+}
+
+// call makes one attempt at a request whose URL is only a path.
+func (p *process) call(ctx context.Context, client *http.Client, r provider.Request) (provider.Reply, error) {
+	p.calls.Add(1)
+	defer p.calls.Add(-1)
+	ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
+	defer cancel()
+	r.URL = p.URL() + r.URL
+	return provider.Call(ctx, client, r)
 }
 
 // start brings everything up. Whether or not it fails, close takes everything down.
@@ -112,14 +126,17 @@ func (c *cluster) launch(ctx context.Context, i *instance) error {
 	return err
 }
 
-// pick is the load balancer: it returns the first instance from n on that is not known to be down.
-func (c *cluster) pick(n int) *process {
+// pick is the load balancer: it returns the first instance from n on that is up, or nil. It passes
+// over one with its full share of calls if it can, or a frozen instance would soon hold every client.
+func (c *cluster) pick(n int) (crowded *process) {
 	for offset := range instanceCount {
-		if p := c.instances[(n+offset)%instanceCount].running.Load(); p != nil {
+		p := c.instances[(n+offset)%instanceCount].running.Load()
+		if p != nil && p.calls.Load() < phonesAtOnce/instanceCount {
 			return p
 		}
+		crowded = cmp.Or(crowded, p)
 	}
-	return nil
+	return crowded
 }
 
 // stopWorkers leaves one instance that serves the API only, so that the books hold still while they are read.

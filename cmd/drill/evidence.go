@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -22,13 +21,13 @@ type evidence struct {
 }
 
 type transfer struct {
-	ID        string `json:"id"`
-	Status    status `json:"status"`
-	Customer  string `json:"customerId"`
-	Recipient string `json:"recipientId"`
-	Amount    int64  `json:"amountMinor"`
-	Currency  string `json:"currency"`
-	Memo      string `json:"memo"`
+	ID        string  `json:"id"`
+	Status    status  `json:"status"`
+	Customer  string  `json:"customerId"`
+	Recipient account `json:"recipientId"`
+	Amount    int64   `json:"amountMinor"`
+	Currency  string  `json:"currency"`
+	Memo      string  `json:"memo"`
 }
 
 type balance struct {
@@ -65,7 +64,7 @@ func (r *round) settled(ctx context.Context) bool {
 	}
 	inReview := transfersIn(cases)
 	awaited := func(t transfer) bool {
-		hopeless := strings.HasSuffix(t.Recipient, string(stuckAccount)) || strings.HasSuffix(t.Recipient, string(closedAccount))
+		hopeless := t.Recipient == stuckAccount || t.Recipient == closedAccount
 		return !hopeless || !inReview[t.ID]
 	}
 	// Pending comes twice because a deferred send goes back to it.
@@ -103,13 +102,13 @@ func (r *round) gather(ctx context.Context, e *evidence) (err error) {
 	}
 	e.transfers = slices.DeleteFunc(e.transfers, func(t transfer) bool { return t.Recipient == historyPayee })
 	e.balances = map[wallet]balance{}
-	for n := range customerCount {
-		balances, err := list[balance](ctx, r.client, "/v1/balances", customerID(n))
+	for w := range e.deposits {
+		balances, err := list[balance](ctx, r.client, "/v1/balances", w.customer)
 		if err != nil {
 			return err
 		}
 		for _, b := range balances {
-			e.balances[wallet{customerID(n), b.Currency}] = b
+			e.balances[wallet{w.customer, b.Currency}] = b
 		}
 	}
 	e.cases, err = list[reviewCase](ctx, r.client, openCases, "")

@@ -83,7 +83,10 @@ func (r *round) kill(ctx context.Context, f fault) error {
 	}
 	victim.proxy.SetDelay(0)
 	pause(ctx, f.lasts)
-	return r.cluster.launch(ctx, victim)
+	err := r.cluster.launch(ctx, victim)
+	// The next fault waits for the retries, or their time would not be that of a failover.
+	await(ctx, func() bool { return r.client.cutOff.Load() == 0 })
+	return err
 }
 
 func (r *round) freeze(ctx context.Context, f fault) error {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -31,6 +32,7 @@ type options struct {
 	Rate     int           `default:"400" help:"New sends a second, at most."`
 	Only     []faultName   `enum:"${faults}" placeholder:"FAULT" help:"Inject only these: ${faults}."`
 	Patience time.Duration `default:"2m" help:"How long transfers have to finish once the faults are over."`
+	Keep     bool          `help:"Keep the logs and the database even if nothing goes wrong."`
 }
 
 // Validate is called by kong.
@@ -54,6 +56,7 @@ func main() {
 	if len(os.Args) > 1 && slices.Contains([]string{"migrate", "keys", "serve", "verify"}, os.Args[1]) {
 		runAsInstance()
 	}
+	debug.SetGCPercent(400) // The instances need the processor more than the drill needs the memory.
 	var o options
 	kong.Parse(&o, kong.Name("drill"), kong.Vars{"faults": strings.Join(faultNames(), ", ")},
 		kong.Description("Breaks a private Sendonce installation while clients send money, and checks that none was lost or paid twice."))

@@ -15,15 +15,20 @@ import (
 )
 
 const (
-	customerCount = 100
-	phonesAtOnce  = 1024
+	phonesAtOnce = 256
+	// Past longestBacklog, sends slow to a trickle. Otherwise a slow machine would make its payouts after the last fault.
+	longestBacklog = 1500
+	trickle        = 10 * time.Millisecond
 )
 
 type wallet struct{ customer, currency string }
 
-func (w wallet) recipient(a account) string { return w.currency + "-" + string(a) }
+// nthWallet is the one wallet of a customer. Customers take turns between the banks.
+func nthWallet(n int) wallet {
+	return wallet{fmt.Sprint("customer-", n), bankKinds[n%len(bankKinds)].currency}
+}
 
-func customerID(n int) string { return fmt.Sprint("customer-", n) }
+func (o options) customers() int { return min(max(o.Sends/70, 100), 1000) }
 
 // habit is what a customer does besides tapping Send once.
 type habit int
@@ -68,18 +73,16 @@ func draw[T any](random *rand.Rand, choices []T) T { return choices[random.IntN(
 func (r *round) openWallets(ctx context.Context) (map[wallet]int64, error) {
 	deposits := map[wallet]int64{}
 	var opening errgroup.Group
-	for n := range customerCount {
-		requests := []request{newCustomer(customerID(n))}
-		for _, bank := range bankKinds {
-			w := wallet{customerID(n), bank.currency}
-			deposits[w] = 1_000_000_000_000
-			if n%50 == 1 {
-				deposits[w] = 50_000
-			}
-			requests = append(requests, newDeposit(w, w.currency, deposits[w]))
-			for a := range fates {
-				requests = append(requests, newRecipient(w.customer, w.recipient(a), w.currency, object{"account": a}))
-			}
+	opening.SetLimit(phonesAtOnce)
+	for n := range r.customers() {
+		w := nthWallet(n)
+		deposits[w] = 1_000_000_000_000
+		if n%49 == 48 {
+			deposits[w] = 50_000
+		}
+		requests := []request{newCustomer(w.customer), newDeposit(w, "opening", deposits[w])}
+		for a := range fates {
+			requests = append(requests, newRecipient(w.customer, string(a), w.currency, object{"account": a}))
 		}
 		opening.Go(func() error { return r.client.create(ctx, requests...) })
 	}
@@ -93,17 +96,23 @@ func (r *round) runPhones(ctx context.Context) (sends []*send) {
 	phones.SetLimit(phonesAtOnce)
 	for started := time.Now(); ctx.Err() == nil && r.wantsLoad(); r.begun.Add(1) {
 		time.Sleep(time.Until(started.Add(time.Duration(len(sends)) * time.Second / time.Duration(r.Rate))))
-		customer := random.IntN(customerCount)
-		if random.IntN(10) == 0 {
-			customer = 0 // One customer is busy on every instance at once.
+		if r.backlog.Load() > longestBacklog {
+			time.Sleep(trickle)
+		}
+		customer := random.IntN(r.customers())
+		if random.IntN(20) == 0 {
+			customer %= len(bankKinds) // These are busy on every instance at once.
 		}
 		s := &send{
-			wallet: wallet{customerID(customer), draw(random, bankKinds).currency}, key: fmt.Sprint("send-", len(sends)),
+			wallet: nthWallet(customer), key: fmt.Sprint("send-", len(sends)),
 			account: draw(random, accountOdds), amount: 100 + random.Int64N(9900), habit: draw(random, habitOdds),
 		}
 		sends = append(sends, s)
 		phones.Go(func() error {
 			s.play(ctx, r.client)
+			if s.acknowledged() != "" && !s.wasCancelled() && s.account != closedAccount {
+				r.backlog.Add(1)
+			}
 			return nil
 		})
 	}
@@ -116,7 +125,7 @@ func (s *send) play(ctx context.Context, c *client) {
 		pause(ctx, rand.N(longest+1))
 		return c.ask(ctx, r)
 	}
-	original := newSend(s.wallet, s.key, s.recipient(s.account), s.amount)
+	original := newSend(s.wallet, s.key, string(s.account), s.amount)
 	var first, second answer
 	var meanwhile sync.WaitGroup
 	var hesitation time.Duration
@@ -135,9 +144,9 @@ func (s *send) play(ctx context.Context, c *client) {
 	case s.habit == tapsTwice:
 		s.answers = append(s.answers, second)
 	case s.habit == repeatsLater:
-		s.answers = append(s.answers, after(2*time.Second, original))
+		s.answers = append(s.answers, after(time.Second, original))
 	case s.habit == changesAmount:
-		s.followUp = c.ask(ctx, newSend(s.wallet, s.key, s.recipient(s.account), s.amount+1))
+		s.followUp = c.ask(ctx, newSend(s.wallet, s.key, string(s.account), s.amount+1))
 	case s.habit == cancels && first.status == http.StatusAccepted:
 		s.followUp = after(100*time.Millisecond, request{path: "/v1/transfers/" + first.ID + "/cancel", customer: s.customer, key: s.key})
 	}

@@ -82,7 +82,7 @@ func (r *report) addRound(played *round, e *evidence, found violations) {
 	for _, t := range e.transfers {
 		ending := string(t.Status)
 		if inReview[t.ID] {
-			ending = fmt.Sprintf("in review: %s, to %s account", t.Status, strings.TrimPrefix(t.Recipient, t.Currency+"-"))
+			ending = fmt.Sprintf("in review: %s, to %s account", t.Status, t.Recipient)
 		}
 		r.addEnding(ending, t.Currency)
 	}

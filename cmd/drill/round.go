@@ -25,11 +25,11 @@ type round struct {
 	weather  *weather
 	client   *client
 
-	stage             atomic.Value // A string.
-	begun, faultsOver atomic.Int64
+	stage                      atomic.Value // A string.
+	begun, backlog, faultsOver atomic.Int64
 }
 
-// playRound adds one round to the report. It keeps the logs and the database only if something went wrong.
+// playRound adds one round to the report. If something goes wrong, it keeps the logs and the database.
 func playRound(ctx context.Context, o options, seed uint64, into *report) error {
 	dir, err := os.MkdirTemp("", "sendonce-drill-")
 	if err != nil {
@@ -40,7 +40,7 @@ func playRound(ctx context.Context, o options, seed uint64, into *report) error 
 	if ctx.Err() != nil {
 		return errors.Join(errors.New("interrupted"), os.RemoveAll(dir))
 	}
-	if err != nil || len(found) > 0 {
+	if err != nil || len(found) > 0 || o.Keep {
 		fmt.Fprintf(os.Stderr, "seed %d: the logs and the database are kept in %s\n", seed, dir)
 		return err
 	}
@@ -59,7 +59,7 @@ func (r *round) play(ctx context.Context) (_ violations, err error) {
 	r.client = &client{cluster: r.cluster, weather: r.weather, report: r.report, http: newHTTPClient()}
 	r.webhooks = newWebhooks(ctx, r.cluster, r.weather)
 	for _, kind := range bankKinds {
-		b := openBank(kind, r.weather, r.webhooks)
+		b := openBank(kind, r.weather, r.webhooks, &r.backlog)
 		defer b.server.Close()
 		r.banks = append(r.banks, b)
 	}

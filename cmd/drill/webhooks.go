@@ -12,7 +12,7 @@ import (
 
 const (
 	secretHeader     = "Bank-Secret"
-	webhooksAtOnce   = 128
+	webhooksAtOnce   = 256
 	webhookRetryWait = 500 * time.Millisecond
 )
 
@@ -60,10 +60,8 @@ func (h *webhooks) deliver(bank string, news payout) bool {
 	if to == nil {
 		return false
 	}
-	ctx, cancel := context.WithTimeout(h.alive, attemptTimeout)
-	defer cancel()
-	reply, err := provider.Call(ctx, h.client, provider.Request{
-		Method: http.MethodPost, URL: to.URL() + "/webhooks/" + bank, Body: news,
+	reply, err := to.call(h.alive, h.client, provider.Request{
+		Method: http.MethodPost, URL: "/webhooks/" + bank, Body: news,
 		Header: http.Header{secretHeader: {h.cluster.webhookSecret}},
 	})
 	return err == nil && reply.Status == http.StatusOK
