@@ -21,6 +21,8 @@ import (
 	"github.com/sendonce/sendonce/ports"
 )
 
+func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
+
 // listingBank is a provider that only lists, and its own settings.
 type listingBank struct {
 	lines   []domain.StatementLine
