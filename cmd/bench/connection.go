@@ -10,6 +10,7 @@ import (
 	"net/http/httputil"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -27,6 +28,7 @@ type connection struct {
 type answer struct {
 	status   int
 	replayed bool
+	cookie   string
 	body     []byte
 }
 
@@ -71,6 +73,8 @@ func (c *connection) roundTrip(request []byte, now time.Time) (a answer, err err
 			}
 		case "Transfer-Encoding":
 			chunked = true
+		case "Set-Cookie":
+			a.cookie, _, _ = strings.Cut(string(value), ";")
 		case "Idempotent-Replayed":
 			a.replayed = string(value) == "true"
 		}

@@ -12,10 +12,7 @@ import (
 	"github.com/sendonce/sendonce/internal/rig"
 )
 
-const (
-	fillConnections = 512
-	fillStep        = 250_000
-)
+const fillConnections = 256
 
 var workersOff = rig.Settings{"SENDONCE_WORKERS": "0"}
 
@@ -85,50 +82,6 @@ func (l *lab) seed(ctx context.Context) (in *installation, err error) {
 		return sample{}, nil
 	})
 	return in, err
-}
-
-// installLarge returns the run's one installation with a long history.
-func (l *lab) installLarge(ctx context.Context) (_ *installation, err error) {
-	if l.large == nil {
-		l.large, err = l.installWithHistory(ctx, l.Stored)
-	}
-	return l.large, err
-}
-
-// installWithHistory makes transfers through the API. The first customer makes one in 25, which are
-// paid, as are a few of the others'. The rest stay pending, since paying them all would take too long.
-func (l *lab) installWithHistory(ctx context.Context, transfers int64) (*installation, error) {
-	in, err := l.install(ctx)
-	if err != nil {
-		return nil, err
-	}
-	in.senders = min(max(transfers/500, 100), customers)
-	for _, part := range []struct {
-		among, until int64
-		settings     rig.Settings
-		try          trial
-	}{
-		{among: 1, until: transfers / 25, try: pay},
-		{among: in.senders, until: transfers/25 + transfers/250, try: pay},
-		{among: in.senders, until: transfers, settings: workersOff, try: accept},
-	} {
-		_, err = in.serve(ctx, 1, part.settings, func(addresses []string) (sample, error) {
-			for in.accepted < part.until {
-				step := load{addresses: addresses, connections: fillConnections, calls: in.api.sends(part.among), count: min(fillStep, part.until-in.accepted)}
-				s, err := part.try(ctx, in, step)
-				if err != nil {
-					return sample{}, err
-				}
-				l.say("Stored %d of %d transfers, %s", in.accepted, transfers, s)
-			}
-			return sample{}, nil
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	// Autovacuum would otherwise catch up on the fill during other workloads' measurements.
-	return in, in.exec(ctx, "VACUUM ANALYZE")
 }
 
 // serve runs instances of the service for as long as use takes, and adds their memory to its sample.

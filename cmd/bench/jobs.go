@@ -122,13 +122,14 @@ func (in *installation) purge(ctx context.Context) (float64, error) {
 
 // await waits until a query answers true.
 func (db *database) await(ctx context.Context, query string) error {
+	const patience = 5 * time.Minute
 	return db.with(ctx, func(conn *pgx.Conn) error {
-		for started := time.Now(); time.Since(started) < stallPatience; time.Sleep(10 * time.Millisecond) {
+		for started := time.Now(); time.Since(started) < patience; time.Sleep(10 * time.Millisecond) {
 			var done bool
 			if err := conn.QueryRow(ctx, query).Scan(&done); err != nil || done {
 				return err
 			}
 		}
-		return fmt.Errorf("still false after %s: %s", stallPatience, query)
+		return fmt.Errorf("still false after %s: %s", patience, query)
 	})
 }

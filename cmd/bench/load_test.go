@@ -69,6 +69,17 @@ func TestEveryAnswerIsTalliedAndOnlySuccessesCount(t *testing.T) {
 	}
 }
 
+func TestAnswerThatLacksWhatWasAskedForIsAFailure(t *testing.T) {
+	var calls atomic.Int64
+	addresses := serveStub(t, func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, []string{`{"responseCode":"00"}`, `{"responseCode":"51"}`}[calls.Add(1)%2])
+	})
+	got, err := load{addresses: addresses, connections: 2, calls: authorizations(), count: 10}.run(t.Context())
+	if err != nil || got.succeeded() != 5 || got.failed != 5 {
+		t.Errorf("got %d approvals, %d failures, %v; want 5 and 5", got.succeeded(), got.failed, err)
+	}
+}
+
 func TestGateHoldsCallsBack(t *testing.T) {
 	addresses := serveStub(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusAccepted) })
 	got, err := load{addresses: addresses, connections: 4, calls: api{}.sends(1), duration: time.Second, gate: newGate(7)}.run(t.Context())

@@ -101,7 +101,8 @@ func run(ctx context.Context, o options, out, progress io.Writer) (err error) {
 		}
 	}
 	if l.large != nil {
-		method += fmt.Sprintf("The large database started with %d transfers, made through the API.\n", o.Stored)
+		method += fmt.Sprintf("The large database started with %d transfers. The paid ones went through the service; "+
+			"most pending ones are SQL copies of one that did, which verify checked with the rest.\n", o.Stored)
 		if l.large.verifiedIn == 0 {
 			l.say("Checking the large database's books")
 			if err := l.large.audit(ctx); err != nil {

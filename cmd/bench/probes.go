@@ -24,7 +24,14 @@ const (
 	aSendsLine = ",send,"
 )
 
-func (s *survey) probes() []probe {
+func read(title string, status int, holding string, nth func(n int64) (path, headers string)) probe {
+	return probe{title: title, reads: true, calls: calls{status: status, holding: holding, nth: func(n int64) request {
+		path, headers := nth(n)
+		return request{method: http.MethodGet, path: path, headers: headers}
+	}}}
+}
+
+func (s *survey) apiProbes() []probe {
 	var (
 		house    = func(int64) string { return "" }
 		long     = func(int64) string { return customerID(0) }
@@ -34,9 +41,7 @@ func (s *survey) probes() []probe {
 		midway   = s.midway.UTC().Format(time.RFC3339Nano)
 	)
 	each := func(title string, who, path func(n int64) string, holding string) probe {
-		return probe{title: title, reads: true, calls: calls{status: http.StatusOK, holding: holding, nth: func(n int64) request {
-			return request{method: http.MethodGet, path: path(n), headers: s.api.actingFor(who(n))}
-		}}}
+		return read(title, http.StatusOK, holding, func(n int64) (string, string) { return path(n), s.api.actingFor(who(n)) })
 	}
 	get := func(title string, who func(n int64) string, path, holding string) probe {
 		return each(title, who, func(int64) string { return path }, holding)

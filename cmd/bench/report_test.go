@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"io"
 	"regexp"
 	"strings"
@@ -22,6 +23,29 @@ func TestRowsAreJudgedOnMedians(t *testing.T) {
 		if !regexp.MustCompile(want).MatchString(report) {
 			t.Errorf("no line matches %s in:\n%s", want, report)
 		}
+	}
+}
+
+func TestAFailedCallMissesALatencyTarget(t *testing.T) {
+	for _, c := range []struct {
+		of   sample
+		want string
+	}{
+		{of: sample{p99: 99 * time.Millisecond}, want: "met"},
+		{of: sample{p99: 100 * time.Millisecond}, want: "MISSED"},
+		{of: sample{p99: time.Millisecond, failed: 1}, want: "MISSED"},
+	} {
+		if _, _, got := p99Under(promptly)(c.of, sample{}); got != c.want {
+			t.Errorf("%+v: got %s, want %s", c.of, got, c.want)
+		}
+	}
+}
+
+func TestBytesAreGrowthOverTheEmptyDatabase(t *testing.T) {
+	empty := []sizes{{"transfers": 100, "wallets": 500}, {"transfers": 50, "wallets": 400}}
+	got := fmt.Sprint(growth(empty, []sizes{{"transfers": 400, "wallets": 500}, {"transfers": 250, "wallets": 400}}, 10))
+	if want := "[[transfers 30 20] [All tables 30 20]]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }
 

@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/sendonce/sendonce/internal/rig"
 )
 
 const weighedTransfers = 25_000
@@ -22,8 +24,7 @@ func weigh(ctx context.Context, l *lab) (string, error) {
 		return "", err
 	}
 	l.say("Weighing %d transfers", weighedTransfers)
-	const published = "SELECT NOT EXISTS (SELECT FROM commits)"
-	serving := func(settings map[string]string, sends int64, until string) error {
+	serving := func(settings rig.Settings, sends int64, until string) error {
 		_, err := in.serve(ctx, 1, settings, func(addresses []string) (sample, error) {
 			if sends > 0 {
 				if err := in.fill(ctx, addresses, in.api.sends(customers), sends); err != nil {
@@ -38,10 +39,10 @@ func weigh(ctx context.Context, l *lab) (string, error) {
 		title string
 		reach func() error
 	}{
-		{"Empty", func() error { return serving(workersOff, 0, published) }},
-		{"Accepted", func() error { return serving(workersOff, weighedTransfers, published) }},
+		{"Empty", func() error { return serving(workersOff, 0, allPublished) }},
+		{"Accepted", func() error { return serving(workersOff, weighedTransfers, allPublished) }},
 		{"Paid", func() error {
-			return serving(nil, 0, published+" AND NOT EXISTS (SELECT FROM outbox) AND NOT EXISTS (SELECT FROM transfers WHERE status <> 'paid')")
+			return serving(nil, 0, allPublished+" AND NOT EXISTS (SELECT FROM outbox) AND NOT EXISTS (SELECT FROM transfers WHERE status <> 'paid')")
 		}},
 		{"Purged", func() error {
 			// Ageing rewrites each row, which the passing of time would not, so its leavings are cleared.

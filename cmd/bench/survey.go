@@ -16,7 +16,7 @@ const (
 	smallHistory = 25_000
 	// A probe ends after probeCalls or probeTime, whichever comes first.
 	probeCalls = 200
-	probeTime  = 750 * time.Millisecond
+	probeTime  = 500 * time.Millisecond
 	promptly   = 100 * time.Millisecond
 )
 
@@ -68,7 +68,11 @@ func (s *survey) run(ctx context.Context) error {
 			return sample{}, err
 		}
 		s.lab.say("Timing each call on %s", s.holds)
-		s.probed = s.probes()
+		pages, err := s.consoleProbes(ctx, addresses[0])
+		if err != nil {
+			return sample{}, err
+		}
+		s.probed = append(s.apiProbes(), pages...)
 		for _, p := range s.probed {
 			t, err := load{addresses: addresses, connections: 1, calls: p.calls, count: probeCalls, duration: probeTime}.run(ctx)
 			if err != nil && !errors.Is(err, errNoSuccess) {
