@@ -16,7 +16,7 @@ info:
     **Conventions.** Amounts are integers in minor units. A request's unknown, repeated or wrongly cased members are
     refused; responses may gain members. Errors are `application/problem+json` with a stable code in `error`. Every
     response has an `X-Request-Id`, which is yours if you sent one. An unknown path is 404 `not_found`, and a wrong
-    method 405 `method_not_allowed`.
+    method 405 `method_not_allowed`. Headers past 100 lines or about 16 KiB get a plain 431.
 servers:
   - {url: /, description: This installation}
 tags:
@@ -768,9 +768,12 @@ paths:
       tags: [Events]
       operationId: listEvents
       summary: Read the event feed
-      description: Needs the `read` scope.
+      description: >-
+        With `X-Customer-Id` it gives only that customer's events, and a page can be empty before the end. Needs the
+        `read` scope.
       security: [{apiKey: [read]}]
       parameters:
+        - {$ref: "#/components/parameters/OnlyFor"}
         - {$ref: "#/components/parameters/Limit"}
         - {$ref: "#/components/parameters/Cursor"}
       responses:
@@ -780,6 +783,7 @@ paths:
         "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
         "429": {$ref: "#/components/responses/RateLimited"}
         "500": {$ref: "#/components/responses/Failed"}
         "503": {$ref: "#/components/responses/Unavailable"}
@@ -1236,7 +1240,7 @@ components:
   schemas:
     ID: {type: string, format: uuid, examples: [0b9f6c1e-52d4-8a37-9c60-7e1d3f5a2b48]}
     Name:
-      description: 1 to 128 printable ASCII characters.
+      description: 1 to 128 printable ASCII characters. A customer's id has no space at either end.
       type: string
       pattern: "^[ -~]{1,128}$"
       examples: [alice]
@@ -1351,7 +1355,7 @@ components:
         request: {$ref: "#/components/schemas/TimelineRequest"}
         entries: {type: array, items: {$ref: "#/components/schemas/Entry"}}
         notes: {type: array, items: {$ref: "#/components/schemas/Note"}, description: "The latest 1,000."}
-        cases: {type: array, items: {$ref: "#/components/schemas/Case"}}
+        cases: {type: array, items: {$ref: "#/components/schemas/Case"}, description: Empty without the `operate` scope.}
 
     TimelineRequest:
       description: The request that made a transfer.

@@ -660,7 +660,7 @@ type AdjustmentRequest struct {
 	Currency Currency              `json:"currency"`
 	Kind     AdjustmentRequestKind `json:"kind"`
 
-	// Reference 1 to 128 printable ASCII characters.
+	// Reference 1 to 128 printable ASCII characters. A customer's id has no space at either end.
 	//
 	// Examples: alice
 	Reference Name `json:"reference"`
@@ -706,7 +706,7 @@ type Case struct {
 	// Examples: USD
 	Currency *Currency `json:"currency,omitempty"`
 
-	// CustomerID 1 to 128 printable ASCII characters.
+	// CustomerID 1 to 128 printable ASCII characters. A customer's id has no space at either end.
 	//
 	// Examples: alice
 	CustomerID *Name  `json:"customerId,omitempty"`
@@ -716,7 +716,7 @@ type Case struct {
 	ID   ID       `json:"id"`
 	Kind CaseKind `json:"kind"`
 
-	// Provider 1 to 128 printable ASCII characters.
+	// Provider 1 to 128 printable ASCII characters. A customer's id has no space at either end.
 	//
 	// Examples: alice
 	Provider *Name `json:"provider,omitempty"`
@@ -760,7 +760,7 @@ type Collection struct {
 	// Examples: USD
 	Currency Currency `json:"currency"`
 
-	// CustomerID 1 to 128 printable ASCII characters.
+	// CustomerID 1 to 128 printable ASCII characters. A customer's id has no space at either end.
 	//
 	// Examples: alice
 	CustomerID Name `json:"customerId"`
@@ -825,7 +825,7 @@ type Customer struct {
 	CreatedAt Time `json:"createdAt"`
 	Frozen    bool `json:"frozen"`
 
-	// ID 1 to 128 printable ASCII characters.
+	// ID 1 to 128 printable ASCII characters. A customer's id has no space at either end.
 	//
 	// Examples: alice
 	ID Name `json:"id"`
@@ -833,7 +833,7 @@ type Customer struct {
 	// KycStatus Only a verified customer can send.
 	KycStatus KYCStatus `json:"kycStatus"`
 
-	// Tier 1 to 128 printable ASCII characters.
+	// Tier 1 to 128 printable ASCII characters. A customer's id has no space at either end.
 	//
 	// Examples: alice
 	Tier Name `json:"tier"`
@@ -846,7 +846,7 @@ type CustomerChange struct {
 	// KycStatus Only a verified customer can send.
 	KycStatus *KYCStatus `json:"kycStatus,omitempty"`
 
-	// Tier 1 to 128 printable ASCII characters.
+	// Tier 1 to 128 printable ASCII characters. A customer's id has no space at either end.
 	//
 	// Examples: alice
 	Tier *Name `json:"tier,omitempty"`
@@ -886,7 +886,7 @@ type Deposit struct {
 	// ID Examples: 0b9f6c1e-52d4-8a37-9c60-7e1d3f5a2b48
 	ID ID `json:"id"`
 
-	// Reference 1 to 128 printable ASCII characters.
+	// Reference 1 to 128 printable ASCII characters. A customer's id has no space at either end.
 	//
 	// Examples: alice
 	Reference Name `json:"reference"`
@@ -904,7 +904,7 @@ type DepositRequest struct {
 	// Examples: USD
 	Currency Currency `json:"currency"`
 
-	// Reference 1 to 128 printable ASCII characters.
+	// Reference 1 to 128 printable ASCII characters. A customer's id has no space at either end.
 	//
 	// Examples: alice
 	Reference Name `json:"reference"`
@@ -971,7 +971,7 @@ type EventData struct {
 	// Examples: USD
 	Currency *Currency `json:"currency,omitempty"`
 
-	// CustomerID 1 to 128 printable ASCII characters.
+	// CustomerID 1 to 128 printable ASCII characters. A customer's id has no space at either end.
 	//
 	// Examples: alice
 	CustomerID Name `json:"customerId"`
@@ -1016,7 +1016,7 @@ type Instrument struct {
 	// Examples: USD
 	Currency Currency `json:"currency"`
 
-	// CustomerID 1 to 128 printable ASCII characters.
+	// CustomerID 1 to 128 printable ASCII characters. A customer's id has no space at either end.
 	//
 	// Examples: alice
 	CustomerID Name `json:"customerId"`
@@ -1031,7 +1031,7 @@ type Instrument struct {
 	ID   ID             `json:"id"`
 	Kind InstrumentKind `json:"kind"`
 
-	// Provider 1 to 128 printable ASCII characters.
+	// Provider 1 to 128 printable ASCII characters. A customer's id has no space at either end.
 	//
 	// Examples: alice
 	Provider Name `json:"provider"`
@@ -1072,7 +1072,7 @@ type InstrumentRequest struct {
 	ExternalID *Name          `json:"externalId,omitempty"`
 	Kind       InstrumentKind `json:"kind"`
 
-	// Provider 1 to 128 printable ASCII characters.
+	// Provider 1 to 128 printable ASCII characters. A customer's id has no space at either end.
 	//
 	// Examples: alice
 	Provider Name `json:"provider"`
@@ -1081,7 +1081,7 @@ type InstrumentRequest struct {
 // KYCStatus Only a verified customer can send.
 type KYCStatus string
 
-// Name 1 to 128 printable ASCII characters.
+// Name 1 to 128 printable ASCII characters. A customer's id has no space at either end.
 //
 // Examples: alice
 type Name = string
@@ -1150,7 +1150,7 @@ type Problem struct {
 
 // Provider Examples: {"name":"sandbox","paused":false}
 type Provider struct {
-	// Name 1 to 128 printable ASCII characters.
+	// Name 1 to 128 printable ASCII characters. A customer's id has no space at either end.
 	//
 	// Examples: alice
 	Name   Name `json:"name"`
@@ -1190,7 +1190,7 @@ type Recipient struct {
 	// Examples: {"accountNumber":"0123456789","bankCode":"058"}
 	Destination Destination `json:"destination"`
 
-	// ID 1 to 128 printable ASCII characters.
+	// ID 1 to 128 printable ASCII characters. A customer's id has no space at either end.
 	//
 	// Examples: alice
 	ID Name `json:"id"`
@@ -1286,7 +1286,7 @@ type SendRequest struct {
 	// Examples: Rent for March
 	Memo *Text `json:"memo,omitempty"`
 
-	// RecipientID 1 to 128 printable ASCII characters.
+	// RecipientID 1 to 128 printable ASCII characters. A customer's id has no space at either end.
 	//
 	// Examples: alice
 	RecipientID Name `json:"recipientId"`
@@ -1339,6 +1339,7 @@ type Time = time.Time
 
 // Timeline defines model for Timeline.
 type Timeline struct {
+	// Cases Empty without the `operate` scope.
 	Cases   []Case  `json:"cases"`
 	Entries []Entry `json:"entries"`
 
@@ -1366,7 +1367,7 @@ type TimelineRequest struct {
 	Fingerprint    string `json:"fingerprint"`
 	IdempotencyKey string `json:"idempotencyKey"`
 
-	// Provider 1 to 128 printable ASCII characters.
+	// Provider 1 to 128 printable ASCII characters. A customer's id has no space at either end.
 	//
 	// Examples: alice
 	Provider *Name `json:"provider,omitempty"`
@@ -1392,7 +1393,7 @@ type Transfer struct {
 	// Examples: USD
 	Currency Currency `json:"currency"`
 
-	// CustomerID 1 to 128 printable ASCII characters.
+	// CustomerID 1 to 128 printable ASCII characters. A customer's id has no space at either end.
 	//
 	// Examples: alice
 	CustomerID Name `json:"customerId"`
@@ -1413,7 +1414,7 @@ type Transfer struct {
 	// ProviderReference The provider's own id for it.
 	ProviderReference *string `json:"providerReference,omitempty"`
 
-	// RecipientID 1 to 128 printable ASCII characters.
+	// RecipientID 1 to 128 printable ASCII characters. A customer's id has no space at either end.
 	//
 	// Examples: alice
 	RecipientID Name `json:"recipientId"`
@@ -1435,7 +1436,7 @@ type TransferList struct {
 	NextCursor *NextCursor `json:"nextCursor"`
 }
 
-// ActingFor 1 to 128 printable ASCII characters.
+// ActingFor 1 to 128 printable ASCII characters. A customer's id has no space at either end.
 //
 // Examples: alice
 type ActingFor = Name
@@ -1458,7 +1459,7 @@ type Limit = int
 // MadeUnder defines model for MadeUnder.
 type MadeUnder = string
 
-// OnlyFor 1 to 128 printable ASCII characters.
+// OnlyFor 1 to 128 printable ASCII characters. A customer's id has no space at either end.
 //
 // Examples: alice
 type OnlyFor = Name
@@ -1466,12 +1467,12 @@ type OnlyFor = Name
 // PathID Examples: 0b9f6c1e-52d4-8a37-9c60-7e1d3f5a2b48
 type PathID = ID
 
-// PathName 1 to 128 printable ASCII characters.
+// PathName 1 to 128 printable ASCII characters. A customer's id has no space at either end.
 //
 // Examples: alice
 type PathName = Name
 
-// PathProvider 1 to 128 printable ASCII characters.
+// PathProvider 1 to 128 printable ASCII characters. A customer's id has no space at either end.
 //
 // Examples: alice
 type PathProvider = Name
@@ -1634,6 +1635,9 @@ type ListEventsParams struct {
 
 	// Cursor The last page's `nextCursor`.
 	Cursor *Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
+
+	// XCustomerID Keeps an API key to one customer's data. A customer token can name only its own.
+	XCustomerID *OnlyFor `json:"X-Customer-Id,omitempty"`
 }
 
 // RedeliverEventParams defines parameters for RedeliverEvent.
@@ -2091,7 +2095,7 @@ type ClientInterface interface {
 
 	// ListEvents Read the event feed
 	//
-	// Needs the `read` scope.
+	// With `X-Customer-Id` it gives only that customer's events, and a page can be empty before the end. Needs the `read` scope.
 	//
 	// Corresponds with GET /v1/events (the `ListEvents` operationId).
 	ListEvents(ctx context.Context, params *ListEventsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -2715,7 +2719,7 @@ func (c *Client) ListEntries(ctx context.Context, params *ListEntriesParams, req
 
 // ListEvents Read the event feed
 //
-// Needs the `read` scope.
+// With `X-Customer-Id` it gives only that customer's events, and a page can be empty before the end. Needs the `read` scope.
 //
 // Corresponds with GET /v1/events (the `ListEvents` operationId).
 func (c *Client) ListEvents(ctx context.Context, params *ListEventsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -4323,6 +4327,21 @@ func NewListEventsRequest(server string, params *ListEventsParams) (*http.Reques
 	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
 	if err != nil {
 		return nil, err
+	}
+
+	if params != nil {
+
+		if params.XCustomerID != nil {
+			var headerParam0 string
+
+			headerParam0, err = runtime.StyleParamWithOptions("simple", false, "X-Customer-Id", *params.XCustomerID, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+			if err != nil {
+				return nil, err
+			}
+
+			req.Header.Set("X-Customer-Id", headerParam0)
+		}
+
 	}
 
 	return req, nil
@@ -5946,7 +5965,7 @@ type ClientWithResponsesInterface interface {
 
 	// ListEventsWithResponse Read the event feed
 	//
-	// Needs the `read` scope.
+	// With `X-Customer-Id` it gives only that customer's events, and a page can be empty before the end. Needs the `read` scope.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -8003,6 +8022,8 @@ type ListEventsResult struct {
 	ApplicationProblemJSON401 *Unauthorized
 	// ApplicationProblemJSON403 the response for an HTTP 403 `application/problem+json` response
 	ApplicationProblemJSON403 *Forbidden
+	// ApplicationProblemJSON404 the response for an HTTP 404 `application/problem+json` response
+	ApplicationProblemJSON404 *NotFound
 	// ApplicationProblemJSON429 the response for an HTTP 429 `application/problem+json` response
 	ApplicationProblemJSON429 *RateLimited
 	// ApplicationProblemJSON500 the response for an HTTP 500 `application/problem+json` response
@@ -8035,6 +8056,11 @@ func (r ListEventsResult) GetApplicationProblemJSON401() *Unauthorized {
 // GetApplicationProblemJSON403 returns the response for an HTTP 403 `application/problem+json` response
 func (r ListEventsResult) GetApplicationProblemJSON403() *Forbidden {
 	return r.ApplicationProblemJSON403
+}
+
+// GetApplicationProblemJSON404 returns the response for an HTTP 404 `application/problem+json` response
+func (r ListEventsResult) GetApplicationProblemJSON404() *NotFound {
+	return r.ApplicationProblemJSON404
 }
 
 // GetApplicationProblemJSON429 returns the response for an HTTP 429 `application/problem+json` response
@@ -11598,7 +11624,7 @@ func (c *ClientWithResponses) ListEntriesWithResponse(ctx context.Context, param
 
 // ListEventsWithResponse Read the event feed
 //
-// Needs the `read` scope.
+// With `X-Customer-Id` it gives only that customer's events, and a page can be empty before the end. Needs the `read` scope.
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -13843,6 +13869,13 @@ func ParseListEventsResult(rsp *http.Response) (*ListEventsResult, error) {
 			return nil, err
 		}
 		response.ApplicationProblemJSON403 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 404:
+		var dest NotFound
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON404 = &dest
 
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 429:
 		var dest RateLimited
