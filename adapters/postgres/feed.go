@@ -33,7 +33,7 @@ func (s *Store) Events(ctx context.Context, page ports.PageRequest) (ports.Page[
 	targets := func(e *domain.Event) []any { return append(eventTargets(e), &n, &position) }
 	found, err := list(ctx, s, targets, readFeed, position, n, page.Limit)
 	if err == nil && len(found) > 0 {
-		// After a failover, a cursor that the standby had not reached would skip events.
+		// A failover must not lose an event that a reader has been given.
 		batch := newBatch(cachedPlans)
 		batch.Queue(awaitStandby)
 		err = s.send(ctx, batch)
