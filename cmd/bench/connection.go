@@ -28,6 +28,7 @@ type connection struct {
 type answer struct {
 	status   int
 	replayed bool
+	last     bool // the service closes the connection after it
 	cookie   string
 	body     []byte
 }
@@ -73,6 +74,8 @@ func (c *connection) roundTrip(request []byte, now time.Time) (a answer, err err
 			}
 		case "Transfer-Encoding":
 			chunked = true
+		case "Connection":
+			a.last = string(value) == "close"
 		case "Set-Cookie":
 			a.cookie, _, _ = strings.Cut(string(value), ";")
 		case "Idempotent-Replayed":

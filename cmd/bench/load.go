@@ -66,7 +66,7 @@ func (l load) run(ctx context.Context) (tally, error) {
 		if err != nil {
 			return tally{}, err
 		}
-		defer c.Close()
+		defer func() { _ = c.Close() }() // By then it may be a later connection.
 		connections[i] = c
 	}
 
@@ -122,6 +122,14 @@ func (l load) drive(ctx context.Context, c *connection, issued *atomic.Int64, t 
 			t.latencies = append(t.latencies, time.Since(sent))
 		} else if t.failed++; t.failed == 1 {
 			t.firstFailure = fmt.Sprintf("status %d, replayed %t: %.300s", a.status, a.replayed, a.body)
+		}
+		if a.last {
+			_ = c.Close()
+			next, err := dial(context.WithoutCancel(ctx), c.RemoteAddr().String())
+			if err != nil {
+				return err
+			}
+			*c = *next
 		}
 	}
 	return nil

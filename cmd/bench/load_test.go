@@ -56,6 +56,7 @@ func TestEveryAnswerIsTalliedAndOnlySuccessesCount(t *testing.T) {
 	var calls, accepted atomic.Int64
 	addresses := serveStub(t, func(w http.ResponseWriter, _ *http.Request) {
 		if calls.Add(1)%3 == 0 {
+			w.Header().Set("Connection", "close")
 			http.Error(w, "overloaded", http.StatusServiceUnavailable)
 			return
 		}
