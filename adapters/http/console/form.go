@@ -42,6 +42,9 @@ func (f form) either(yes, no string) (bool, error) {
 }
 
 func (v *visit) readForm() error {
+	if v.r.Method != http.MethodPost {
+		return nil
+	}
 	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, maxFormBytes)
 	err := v.r.ParseForm()
 	v.form.Values = v.r.PostForm
@@ -57,9 +60,6 @@ func (v *visit) readForm() error {
 // submit runs a form's action once for its key. Success redirects, so that a reload sends
 // nothing. Anything else shows the page again as it stands now, with what was typed.
 func (c *Console) submit(v *visit, r route) error {
-	if err := v.readForm(); err != nil {
-		return err
-	}
 	key, err := domain.ParseKey(v.form.Get("idempotencyKey"))
 	if err != nil {
 		return errBadForm
@@ -71,9 +71,12 @@ func (c *Console) submit(v *visit, r route) error {
 	v.form.Problem = c.explain(v, err)
 	if v.form.Problem.Status >= http.StatusInternalServerError {
 		v.form.retry = key
-		v.form.Problem.Message += " Your action may or may not have been taken: send the form again as it is, and it will act only once."
+		v.form.Problem.Message += " Your action may or may not have been taken: reload the page or send the form again as it is, and it will act only once."
 	}
-	return v.show(r.show)
+	if err = v.show(r.show); err != nil && v.form.retry != "" {
+		return v.form.Problem // That the outcome is unknown matters more than why the page is missing.
+	}
+	return err
 }
 
 // objection reads an answer that [domain.Unrendered] worded, and is nil for a success.

@@ -25,7 +25,7 @@ func TestADoubleSubmitActsOnce(t *testing.T) {
 		v.send(c.path, form).Want(http.StatusSeeOther)
 		alice.WantBalance(c.balance)
 	}
-	if got := strings.Count(v.see("/console/providers/bank", "by key operate").Body, "Paused: Checked with the bank"); got != 1 {
+	if got := strings.Count(v.see("/console/providers/bank", "by key “operate”").Body, "Paused: Checked with the bank"); got != 1 {
 		t.Errorf("the history has %d pauses, want 1", got)
 	}
 }
@@ -82,6 +82,13 @@ func TestBadInputIsExplainedAndKept(t *testing.T) {
 	alice.WantBalance(0)
 }
 
+func TestAnEndedSessionGivesBackWhatWasTyped(t *testing.T) {
+	o := open(t)
+	const path = "/console/providers/bank"
+	page := o.stranger().send(path, o.staff("operate").fill(path, "pause", "a long story"))
+	says(t, page.Want(http.StatusUnauthorized), "nothing was changed", "<q>a long story</q>")
+}
+
 func TestAFormKeepsItsKeyOnlyWhileItsOutcomeIsUnknown(t *testing.T) {
 	o := open(t)
 	alice, v := o.Customer("alice", "USD", 1000), o.staff("operate")
@@ -99,5 +106,6 @@ func TestAFormKeepsItsKeyOnlyWhileItsOutcomeIsUnknown(t *testing.T) {
 	v.send(path, form).Want(http.StatusSeeOther)
 
 	says(t, v.send(path, late).Want(http.StatusUnprocessableEntity), "already resolved", "<q>too late</q>")
+	v.see("/console/cases?status=resolved", path, "Dismiss")
 	alice.WantBalance(900)
 }

@@ -132,3 +132,20 @@ func TestMarkupStaysText(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryKindOfTransferHasItsPage(t *testing.T) {
+	o := open(t)
+	alice, v := o.Customer("alice", "USD", 1000), o.staff("read")
+	o.Customer("bob", "USD", 0)
+	alice.Post("/v1/recipients", apptest.Object{"id": "b", "name": "Bob", "currency": "USD", "destination": apptest.Object{"customerId": "bob"}}).Want(http.StatusCreated)
+	between := alice.SendTo("b", 300).ID()
+	v.see("/console/transfers/"+between, "Receipt", "$3.00")
+	v.see("/console/customer?id=bob", "+$3.00", between)
+	v.see("/console/customer?id=bob&tab=history", "Created with")
+
+	mandate := alice.Post("/v1/instruments", apptest.Object{"kind": "mandate", "provider": "bank", "currency": "USD"}).ID()
+	apptest.Await(t, "the mandate is active", func() bool { return alice.Get("/v1/instruments/"+mandate).Want(http.StatusOK).Text("status") == "active" })
+	collection := alice.Post("/v1/collections", apptest.Object{"instrumentId": mandate, "amountMinor": 50, "currency": "USD"}).Want(http.StatusAccepted).ID()
+	v.see("/console/transfers?kind=collections", collection)
+	v.see(v.Get("/console/search?q="+collection).Header.Get("Location"), "$0.50", "by mandate")
+}

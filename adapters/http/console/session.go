@@ -58,6 +58,10 @@ func (c *Console) holder(v *visit) (domain.Caller, error) {
 // signedIn lets through a key with any of the scopes, or every key if none is listed.
 func (c *Console) signedIn(anyOf []domain.Scope, handle func(*visit) error) http.Handler {
 	return c.serve(func(v *visit) (err error) {
+		// First, so that whatever goes wrong next can give back what was typed.
+		if err := v.readForm(); err != nil {
+			return err
+		}
 		v.caller, err = c.holder(v)
 		switch stranger := errors.Is(err, ports.ErrUnauthenticated); {
 		case stranger && v.r.Method == http.MethodPost:

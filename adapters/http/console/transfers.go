@@ -78,6 +78,14 @@ func (t transferView) steps(timeline ports.Timeline) []step {
 		steps = append(steps, step{At: c.OpenedAt, Title: "Case opened: " + words(c.Kind), Detail: sentence(t.Mask.Text(c.Detail))})
 	}
 	slices.SortStableFunc(steps, func(a, b step) int { return a.At.Compare(b.At) })
+	// A badge marks a change only: beside news that changed nothing, it would read as the news itself.
+	var status domain.Status
+	for i, s := range steps {
+		if s.Status == status {
+			steps[i].Status = ""
+		}
+		status = cmp.Or(s.Status, status)
+	}
 	return slices.Insert(steps, 0, step{At: t.CreatedAt, Title: "Accepted", Actor: t.Actor})
 }
 

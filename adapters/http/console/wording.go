@@ -84,7 +84,12 @@ func accountName(account domain.Account) string {
 	return words(account)
 }
 
-func actorName(actor domain.Actor) string { return strings.Replace(string(actor), ":", " ", 1) }
+func actorName(actor domain.Actor) string {
+	if kind, name, named := strings.Cut(string(actor), ":"); named {
+		return kind + " “" + name + "”"
+	}
+	return string(actor)
+}
 
 func customerPage(id domain.CustomerID) string {
 	return root + "/customer?id=" + url.QueryEscape(string(id))
