@@ -83,7 +83,7 @@ func TestTheDrillCatchesAPlantedBug(t *testing.T) {
 			must(t, os.WriteFile(renamed, source, 0o600))
 			replace := map[string]string{bug.file: renamed, filepath.Join(filepath.Dir(bug.file), "planted.go"): "testdata/" + bug.name + ".go"}
 
-			report, code := runDrill(t, replace, "--only", string(bug.fault), "--faults=6", "--sends=2000", "--patience=8s")
+			report, code := runDrill(t, replace, "--only", string(bug.fault), "--faults=10", "--sends=3000", "--patience=8s")
 			if want := fmt.Sprint("VIOLATED  ", bug.breaks); code != exitViolation || !strings.Contains(report, want) {
 				t.Errorf("the drill exited with %d; want %d and %q", code, exitViolation, want)
 			}
