@@ -1277,7 +1277,7 @@ components:
     EntryKind:
       type: string
       enum: [send, payment, fee, return, fee_return, refund, reclaim, receipt, deposit, deposit_return, assignment,
-        deposit_return, card_hold, card_release, card_payment, card_refund, top_up, provider_fee]
+        card_hold, card_release, card_payment, card_refund, top_up, provider_fee]
     EventType:
       type: string
       enum: [transfer.pending, transfer.held, transfer.sending, transfer.submitted, transfer.paid, transfer.failed,
@@ -1285,7 +1285,7 @@ components:
         collection.paid, collection.failed, collection.returned, collection.cancelled, customer.created, customer.updated,
         instrument.requested, instrument.pending, instrument.active, instrument.closed, wallet.deposit,
         wallet.deposit_return, wallet.receipt, wallet.assignment, wallet.reclaim, wallet.card_hold, wallet.card_release,
-        wallet.card_payment, wallet.card_refund, wallet.deposit_return]
+        wallet.card_payment, wallet.card_refund]
     ErrorCode:
       type: string
       enum: [invalid_request, idempotency_key_required, unauthorized, forbidden, not_found, customer_not_found,
