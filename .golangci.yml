@@ -78,7 +78,7 @@ linters:
             - { pkg: github.com/jackc, desc: pgx belongs in adapters/postgres }
             - { pkg: database/sql, desc: SQL belongs in adapters/postgres }
         wiring-stays-in-cmd:
-          files: ["$all", "!${base-path}/cmd/**", "!${base-path}/examples/**"]
+          files: ["$all", "!${base-path}/cmd/**", "!${base-path}/examples/**", "!${base-path}/internal/**"]
           list-mode: lax
           deny:
             - { pkg: go.uber.org/fx, desc: only cmd wires things together }

@@ -34,9 +34,11 @@ func (a *API) serve(r route) gin.HandlerFunc {
 		began := time.Now()
 		id := g.GetHeader("X-Request-Id")
 		if domain.ValidateName("", id) != nil {
-			id = strconv.FormatUint(rand.Uint64(), 36) //nolint:gosec // It only has to be easy to search for.
+			id = strconv.FormatUint(rand.Uint64(), 36)
 		}
 		g.Writer.Header()["X-Request-Id"] = []string{id}
+
+		g.Request.Pattern = r.path // It names the request's span.
 
 		c := &call{gin: g, ctx: g.Request.Context()}
 		err := a.handle(r, c)

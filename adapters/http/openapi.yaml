@@ -1627,7 +1627,7 @@ components:
 
     CaseKind:
       type: string
-      enum: [unknown_outcome, contradiction, amount_differs, provider_concern, unmatched_event, unmatched_money, float_empty]
+      enum: [unknown_outcome, contradiction, amount_differs, provider_concern, unmatched_event, unmatched_money, float_empty, reconciliation]
 
     ResolutionRequest:
       type: object

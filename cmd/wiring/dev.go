@@ -87,7 +87,7 @@ func loopbackOnly(address string) error {
 // secret is kept with the data, so a line pasted yesterday still works.
 func (c *devCommand) secret() (string, error) {
 	path := filepath.Join(c.DataDir, "api-key")
-	kept, err := os.ReadFile(path) //nolint:gosec // The user names the directory.
+	kept, err := os.ReadFile(path)
 	if !errors.Is(err, fs.ErrNotExist) {
 		return string(kept), err
 	}

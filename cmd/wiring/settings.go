@@ -83,7 +83,7 @@ func fromFile(_ *kong.Context, _ *kong.Path, flag *kong.Flag) (any, error) {
 			if os.Getenv(name) != "" {
 				return nil, fmt.Errorf("set %s or %s_FILE, not both", name, name)
 			}
-			value, err := os.ReadFile(path) //nolint:gosec // The operator names the file.
+			value, err := os.ReadFile(path)
 			return strings.TrimSpace(string(value)), err
 		}
 	}

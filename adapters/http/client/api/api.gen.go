@@ -58,6 +58,7 @@ const (
 	CaseKindContradiction   CaseKind = "contradiction"
 	CaseKindFloatEmpty      CaseKind = "float_empty"
 	CaseKindProviderConcern CaseKind = "provider_concern"
+	CaseKindReconciliation  CaseKind = "reconciliation"
 	CaseKindUnknownOutcome  CaseKind = "unknown_outcome"
 	CaseKindUnmatchedEvent  CaseKind = "unmatched_event"
 	CaseKindUnmatchedMoney  CaseKind = "unmatched_money"
@@ -73,6 +74,8 @@ func (e CaseKind) Valid() bool {
 	case CaseKindFloatEmpty:
 		return true
 	case CaseKindProviderConcern:
+		return true
+	case CaseKindReconciliation:
 		return true
 	case CaseKindUnknownOutcome:
 		return true
