@@ -65,20 +65,21 @@ type gridLine struct {
 func (a timeAxis) plot(activity []ports.Activity, format func(float64) string, all ...series) chart {
 	values, heights := make([][]float64, len(all)), make([]float64, a.columns)
 	var tallest float64
-	for s := range all {
+	var totalled []series
+	for s, one := range all {
 		values[s] = make([]float64, a.columns)
 		var total float64
 		for _, event := range activity {
 			// The database's clock may be a little ahead of ours.
-			i, value := min(int(event.Hour.Sub(a.start)/a.step), a.columns-1), all[s].of(event)
+			i, value := min(int(event.Hour.Sub(a.start)/a.step), a.columns-1), one.of(event)
 			values[s][i] += value
 			heights[i] += value
 			total, tallest = total+value, max(tallest, heights[i])
 		}
-		all[s].Total = format(total)
+		totalled = append(totalled, series{Name: one.Name, Total: format(total)})
 	}
 
-	c := chart{Series: all, Empty: tallest == 0}
+	c := chart{Series: totalled, Empty: tallest == 0}
 	const lines = 4
 	gap := roundUp(tallest / lines)
 	for i := range lines + 1 {

@@ -132,7 +132,7 @@ func (v *visit) show(load func(*visit) (page, error)) error {
 }
 
 func (v *visit) redirect(to string) error {
-	http.Redirect(v.w, v.r, to, http.StatusSeeOther) //nolint:gosec // Every caller gives a path under root.
+	http.Redirect(v.w, v.r, to, http.StatusSeeOther)
 	return nil
 }
 

@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"github.com/sendonce/sendonce/adapters/provider/sandbox"
-	"github.com/sendonce/sendonce/cmd/wiring"
+	"github.com/sendonce/sendonce/cmd/wiring" //nolint:depguard // These tests run the whole program, with a provider and a rule of their own.
 	"github.com/sendonce/sendonce/domain"
 	"github.com/sendonce/sendonce/internal/apptest"
 	"github.com/sendonce/sendonce/ports"

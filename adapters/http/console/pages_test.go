@@ -144,7 +144,9 @@ func TestEveryKindOfTransferHasItsPage(t *testing.T) {
 	v.see("/console/customer?id=bob&tab=history", "Created with")
 
 	mandate := alice.Post("/v1/instruments", apptest.Object{"kind": "mandate", "provider": "bank", "currency": "USD"}).ID()
-	apptest.Await(t, "the mandate is active", func() bool { return alice.Get("/v1/instruments/"+mandate).Want(http.StatusOK).Text("status") == "active" })
+	apptest.Await(t, "the mandate is active", func() bool {
+		return alice.Get("/v1/instruments/"+mandate).Want(http.StatusOK).Text("status") == "active"
+	})
 	collection := alice.Post("/v1/collections", apptest.Object{"instrumentId": mandate, "amountMinor": 50, "currency": "USD"}).Want(http.StatusAccepted).ID()
 	v.see("/console/transfers?kind=collections", collection)
 	v.see(v.Get("/console/search?q="+collection).Header.Get("Location"), "$0.50", "by mandate")
