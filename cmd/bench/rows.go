@@ -58,7 +58,8 @@ var rows = []row{
 	{title: "Replays, 64 connections", of: replays, against: baseline, target: ratioAtLeast(5)},
 	{
 		title: "Sends with customer tokens, limits and fees", of: controls, against: sends, target: ratioAtLeast(0.85),
-		method: "each customer has its own RS256 token; the rate limit, all four limits, a fee and the block list are on",
+		method: "each customer has its own RS256 token, which the new instance checks in full when it first sees it; " +
+			"the rate limit, all four limits, a fee and the block list are on",
 	},
 	{
 		title: "Card authorizations beside sends at full load", of: cards, target: p99Under(promptly),
