@@ -17,7 +17,7 @@ func (c Collect) Identity() (Operation, Fingerprint) {
 	return "collect", moneyFingerprint(c.Amount, c.Mandate.String(), c.Memo)
 }
 
-func (Collect) id(r Request) ID { return r.KeyID.Derive("collection") }
+func (Collect) id(r Request) ID { return r.KeyID.Derive("collection").beside(r.KeyID) }
 
 // Needs implements [Command].
 func (c Collect) Needs(r Request) Needs { return Needs{Instrument: c.Mandate, Transfer: c.id(r)} }

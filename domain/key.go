@@ -51,9 +51,13 @@ func unquote(quoted string) string {
 // Under returns the key's id for one customer of one installation. It is also
 // the id of the transfer that the key sends, and so the provider's reference.
 func (k Key) Under(installation ID, customer CustomerID) ID {
-	id := installation.Derive("key", string(customer), string(k))
-	prefix, _ := k.Range(installation)
-	copy(id[:keyPrefixBytes], prefix[:])
+	first, _ := k.Range(installation)
+	return installation.Derive("key", string(customer), string(k)).beside(first)
+}
+
+// beside moves id into the key's range that other is in.
+func (id ID) beside(other ID) ID {
+	copy(id[:keyPrefixBytes], other[:])
 	return id
 }
 

@@ -36,7 +36,7 @@ func (Hear) Identity() (Operation, Fingerprint) { return "notice", fingerprint()
 func (h Hear) Needs(r Request) Needs {
 	switch fact := h.Notice.Fact.(type) {
 	case PayoutFact:
-		return Needs{Transfer: h.Subject, Booking: reclaimID(h.Subject)}
+		return Needs{Transfer: h.Subject, Booking: ReclaimID(h.Subject)}
 	case Arrival:
 		return Arrive{Provider: h.Provider, Arrival: fact}.Needs(r)
 	case InstrumentReport:

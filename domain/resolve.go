@@ -96,7 +96,7 @@ func (r Resolve) Identity() (Operation, Fingerprint) {
 func (r Resolve) Needs(Request) Needs {
 	t := r.Transfer
 	needs := payoutNeeds(t.Customer, t.ID, t.Kind, t.Recipient)
-	needs.Customers, needs.Case, needs.Booking = []CustomerID{t.Customer, r.Assignee}, r.Case.ID, reclaimID(t.ID)
+	needs.Customers, needs.Case, needs.Booking = []CustomerID{t.Customer, r.Assignee}, r.Case.ID, ReclaimID(t.ID)
 	return needs
 }
 
@@ -170,10 +170,11 @@ func (r Resolve) refund(d *Draft, t *Transfer) error {
 	return nil
 }
 
-func reclaimID(transfer ID) ID { return transfer.Derive("reclaim") }
+// ReclaimID is the subject of the entry that reclaims a transfer.
+func ReclaimID(transfer ID) ID { return transfer.Derive("reclaim") }
 
 func (d *Draft) reclaimed(t Transfer) bool {
-	_, booked := d.Bookings[reclaimID(t.ID)]
+	_, booked := d.Bookings[ReclaimID(t.ID)]
 	return booked
 }
 
@@ -186,7 +187,7 @@ func (r Resolve) reclaim(d *Draft, t Transfer) error {
 	if t.Kind == Collection {
 		entry.Debit, entry.Credit = entry.Credit, entry.Debit
 	}
-	entry.Subject, entry.Reference = reclaimID(t.ID), t.ID.String()
+	entry.Subject, entry.Reference = ReclaimID(t.ID), t.ID.String()
 	return d.correct(entry)
 }
 

@@ -34,6 +34,7 @@ func (a *API) read(c *call, limit int64) ([]byte, error) {
 		return nil, tooLarge(limit)
 	}
 	body, err := io.ReadAll(&budgeted{Reader: http.MaxBytesReader(c.gin.Writer, request.Body, limit), budget: a.largeBodies, call: c})
+	c.bodyRead = err == nil
 	switch {
 	case errors.As(err, new(*http.MaxBytesError)):
 		return nil, tooLarge(limit)

@@ -26,6 +26,7 @@ type call struct {
 	caller domain.Caller
 	// reserved is this call's share of the budget for large bodies.
 	reserved int64
+	bodyRead bool
 }
 
 // serve wraps a route in what every request gets: an id, the access check, one way to fail, and a log line.

@@ -90,8 +90,8 @@ func (c *call) fail(err error) {
 	case http.StatusConflict, http.StatusTooManyRequests, http.StatusServiceUnavailable:
 		c.gin.Header("Retry-After", "1")
 	}
-	if c.gin.Request.ContentLength != 0 && p.Status != http.StatusConflict && p.Status != http.StatusUnprocessableEntity {
-		// The body may be unread, and net/http would wait for it before it answered.
+	if c.gin.Request.ContentLength != 0 && !c.bodyRead {
+		// Otherwise net/http would wait for the rest of the body before it answered.
 		c.gin.Header("Connection", "close")
 	}
 	c.write(p.response(), problemType)

@@ -72,7 +72,7 @@ func (s *Store) Transfers(ctx context.Context, f ports.TransferFilter, page port
 	switch {
 	case f.Key != "":
 		first, last := f.Key.Range(s.installation)
-		if f.Customer != domain.House {
+		if f.Customer != domain.House && !f.Collections {
 			first = f.Key.Under(s.installation, f.Customer)
 			last = first
 		}

@@ -62,8 +62,8 @@ func (s *Store) Timeline(ctx context.Context, t domain.Transfer) (ports.Timeline
 	batch := newBatch(freshPlans)
 	each(batch, entries.targets, appendTo(&timeline.Entries),
 		entries.selectAll+`WHERE customer_id = $2 AND currency = $3 AND at = $4 AND kind = 'send' AND subject = $1 UNION ALL `+
-			entries.selectAll+`WHERE subject = $1 AND kind <> 'send' ORDER BY at`,
-		uuidOf(t.ID), t.Customer, t.Amount.Currency, t.CreatedAt)
+			entries.selectAll+`WHERE subject IN ($1, $5) AND kind <> 'send' ORDER BY at`,
+		uuidOf(t.ID), t.Customer, t.Amount.Currency, t.CreatedAt, uuidOf(domain.ReclaimID(t.ID)))
 	each(batch, notes.targets, appendTo(&timeline.Notes), notes.selectAll+`WHERE subject = $1 ORDER BY serial DESC LIMIT 1000`, uuidOf(t.ID))
 	each(batch, cases.targets, appendTo(&timeline.Cases), cases.selectAll+`WHERE transfer_id = $1 ORDER BY opened_at`, uuidOf(t.ID))
 	err := s.send(ctx, batch)

@@ -223,7 +223,7 @@ func TestCollectionIsChargedOnceAndCreditedOnlyWhenConfirmed(t *testing.T) {
 			}
 			f.tenCopies(t, "paystack", event).Want(http.StatusOK)
 
-			equal(t, "collections", column(alice.All("/v1/collections"), "status"), []string{c.status})
+			equal(t, "collections", column(alice.All("/v1/collections?idempotencyKey=k"), "status"), []string{c.status})
 			awaitEmptyOutbox(t, f[0].Installation)
 			equal(t, "orders", paystack.Orders(), 1)
 			alice.WantBalance(c.balance)

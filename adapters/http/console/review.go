@@ -14,7 +14,7 @@ type option struct{ Value, Effect string }
 var effects = map[domain.CaseAction]string{
 	domain.Refund:   "Ends the transfer as not paid and puts the money back where it began. The provider is asked first, and must agree.",
 	domain.MarkPaid: "Ends the transfer as paid, on your word. Choose it only with the provider's confirmation in hand.",
-	domain.Reclaim:  "Takes the refunded amount from the wallet again. The provider is asked first, and must say that it paid.",
+	domain.Reclaim:  "Takes a refunded payout from the wallet again, or credits a collection. The provider is asked first, and must say that it paid.",
 	domain.Assign:   "Moves the amount between suspense and the wallet of the customer named below.",
 	domain.Dismiss:  "Closes the case and moves no money.",
 }

@@ -104,7 +104,7 @@ var whereabouts = map[domain.Status]string{
 func (t transferView) whereIsTheMoney(cases []domain.Case) string {
 	switch {
 	case slices.ContainsFunc(cases, func(c domain.Case) bool { return c.Resolution.Action == domain.Reclaim }):
-		return "The provider paid it after it had been refunded, so the amount was taken from the wallet again. See the customer's statement."
+		return "It had ended unpaid, but the provider paid it after all, so an operator corrected the wallet. The entries show how."
 	case t.Kind != domain.Collection:
 		return whereabouts[t.Status]
 	case t.Status == domain.Paid:
