@@ -87,7 +87,7 @@ func (c *client) ask(ctx context.Context, r request) answer {
 		case killedAt == nil && to != nil && to.killedAt.Load() != nil:
 			killedAt = to.killedAt.Load()
 			c.cutOff.Add(1)
-			defer c.cutOff.Add(-1) //nolint:gocritic // It happens once.
+			defer c.cutOff.Add(-1)
 		}
 		c.report.retries.add(trouble)
 		if !pause(ctx, wait/2+rand.N(wait/2)) {

@@ -108,6 +108,8 @@ func (c *cluster) configure(banks []*bank) error {
 		"SENDONCE_POLICY_FILE":      policyFile,
 		"SENDONCE_PROVIDER_TIMEOUT": providerTimeout.String(),
 		"SENDONCE_REVIEW_AFTER":     reviewAfter.String(),
+		// More would queue for a small machine until their short deadlines had passed.
+		"SENDONCE_WORKERS": "96",
 	}
 	for _, b := range banks {
 		prefix := "SENDONCE_" + strings.ToUpper(b.name)

@@ -93,6 +93,7 @@ func drill(ctx context.Context, o options) (*report, error) {
 
 // runAsInstance is the real program with the banks' adapter added. It exits if the drill is killed.
 func runAsInstance() {
+	leadProcessGroup()
 	parent := os.Getppid()
 	go func() {
 		for os.Getppid() == parent {

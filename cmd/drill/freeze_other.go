@@ -5,3 +5,5 @@ package main
 import "os"
 
 var freezeSignal, thawSignal os.Signal
+
+func leadProcessGroup() {}
