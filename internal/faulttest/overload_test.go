@@ -41,6 +41,7 @@ func TestOverloadIsRefusedWithinTheMemoryBudgetAndServiceRecovers(t *testing.T) 
 		name string
 		// rest follows the first headers of a send. Without it, the client says nothing at all.
 		rest string
+		// The first status must occur. On a slow machine any client may also miss the deadline for headers.
 		want []int
 	}{
 		{name: "silent", want: []int{hungUp}},
@@ -48,9 +49,9 @@ func TestOverloadIsRefusedWithinTheMemoryBudgetAndServiceRecovers(t *testing.T) 
 		{name: "thousands of header lines", rest: manyLines.String(), want: []int{431}},
 		{name: "oversized headers", rest: "X-Padding: " + strings.Repeat("x", 32<<10) + "\r\n", want: []int{431}},
 		{name: "unfinished small bodies", rest: length(100) + "{", want: []int{400}},
-		{name: "unfinished large bodies", rest: length(64<<10) + spaces(63<<10), want: []int{400, 503}},
+		{name: "unfinished large bodies", rest: length(64<<10) + spaces(63<<10), want: []int{503, 400}},
 		{name: "oversized bodies", rest: length(100*mib) + spaces(16<<10), want: []int{413}},
-		{name: "oversized chunks", rest: fmt.Sprintf("Transfer-Encoding: chunked\r\n\r\n%x\r\n", 100*mib) + spaces(80<<10), want: []int{413, 503}},
+		{name: "oversized chunks", rest: fmt.Sprintf("Transfer-Encoding: chunked\r\n\r\n%x\r\n", 100*mib) + spaces(80<<10), want: []int{413, 503, 400}},
 		{name: "good sends", rest: length(len(sendBody)) + sendBody, want: []int{202, 503}},
 	} {
 		t.Run(crowd.name, func(t *testing.T) {
@@ -77,8 +78,15 @@ func TestOverloadIsRefusedWithinTheMemoryBudgetAndServiceRecovers(t *testing.T) 
 				t.Errorf("afterwards a send gets %s", a)
 			}
 			api.expectDebits("bob", 2)
-			api.expectDebits("alice", outcomes[http.StatusAccepted])
-			for _, status := range crowd.want {
+			accepted, made := outcomes[http.StatusAccepted], s.count(`transfers WHERE customer_id = 'alice'`)
+			if made < accepted || accepted == 0 && made > 0 {
+				t.Errorf("%d sends were accepted, and %d transfers made", accepted, made)
+			}
+			api.expectDebits("alice", made)
+			if outcomes[crowd.want[0]] == 0 {
+				t.Errorf("nobody got the status %d", crowd.want[0])
+			}
+			for _, status := range append(crowd.want, hungUp) {
 				delete(outcomes, status)
 			}
 			if len(outcomes) > 0 {

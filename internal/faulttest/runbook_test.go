@@ -26,7 +26,7 @@ func openRunbook(s *site) *runbook {
 	page, err := os.ReadFile("../../docs/restore.md")
 	check(s.t, err)
 	r := &runbook{site: s, blocks: map[string]string{}, dir: s.t.TempDir()}
-	for _, section := range strings.Split(string(page), "\n## ") {
+	for section := range strings.SplitSeq(string(page), "\n## ") {
 		step, _, _ := strings.Cut(section, ".")
 		for n, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(section, -1) {
 			r.blocks[fmt.Sprintf("%s%c", step, 'a'+n)] = block[1]
