@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/adapters/postgres/pgtest"
-	"github.com/sendonce/sendonce/cmd/wiring" //nolint:depguard // The whole program is what is tested.
+	"github.com/sendonce/sendonce/cmd/wiring"
 )
 
 // TestMain makes the test binary sendonce too, when it is given a subcommand. Unlike
