@@ -95,7 +95,7 @@ func TestTheCheckerNamesExactlyThePromisesThatAreBroken(t *testing.T) {
 		{name: "a unit short", change: func(e *evidence) { e.hold(899-feeMinor, 0) }, broken: []promise{moneyConserved}},
 		{name: "left unfinished", change: func(e *evidence) { e.end("sending") }, broken: []promise{finalOrInReview}},
 		{name: "a balance from nowhere", broken: []promise{linearizable}, change: func(e *evidence) {
-			e.histories = []history{{calls: []porcupine.Operation{{Input: move{verb: balanceVerb}, Output: "5"}}}}
+			e.histories = []*history{{calls: []porcupine.Operation{{Input: move{verb: balanceVerb}, Output: "5"}}}}
 		}},
 	}
 	for _, test := range tests {

@@ -10,7 +10,7 @@ import (
 type evidence struct {
 	deposits  map[wallet]int64
 	sends     []*send
-	histories []history
+	histories []*history
 
 	// These are read through the API at the end.
 	transfers []transfer

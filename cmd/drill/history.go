@@ -10,21 +10,23 @@ import (
 	"time"
 
 	"github.com/anishathalye/porcupine"
+	"golang.org/x/sync/errgroup"
 )
 
 // A history is short and crowded: few keys and little money, so that its calls collide.
 const (
-	historyClients = 4
-	historyCalls   = 10 // For each client.
-	historyKeys    = 10
-	historyDeposit = 300
-	historyPayee   = "payee"
+	historyClients  = 4
+	historyCalls    = 10 // For each client.
+	historyKeys     = 10
+	historyDeposit  = 300
+	historyPayee    = "payee"
+	historiesAtOnce = 4
 )
 
 // history is the calls that several clients made at once on one wallet.
 type history struct {
-	customer string
-	calls    []porcupine.Operation
+	wallet
+	calls []porcupine.Operation
 }
 
 type verb string
@@ -90,7 +92,7 @@ func (m model) step(in move) (model, string) {
 	return m, key.outcome
 }
 
-func (h history) linearizable() bool {
+func (h *history) linearizable() bool {
 	return porcupine.CheckOperations(porcupine.Model{
 		Init: func() any { return model{} },
 		Step: func(state, input, output any) (bool, any) {
@@ -100,32 +102,35 @@ func (h history) linearizable() bool {
 	}, h.calls)
 }
 
-// recordHistories records one after another, each on a new wallet, while the round wants load.
-func (r *round) recordHistories(ctx context.Context) (histories []history, _ error) {
+// recordHistories begins one every second, each on a new wallet, while the round wants load.
+func (r *round) recordHistories(ctx context.Context) (histories []*history, _ error) {
 	if err := r.client.create(ctx, newCustomer(historyPayee)); err != nil {
 		return nil, err
 	}
-	random := rand.New(rand.NewPCG(r.seed, 2))
-	for r.wantsLoad() {
-		// The sends go to another wallet, so that no refund changes the balance unasked.
-		w := wallet{fmt.Sprint("history-", len(histories)), bankKinds[0].currency}
-		payee := newRecipient(w.customer, historyPayee, w.currency, object{"customerId": historyPayee})
-		if err := r.client.create(ctx, newCustomer(w.customer), payee); err != nil {
-			return nil, err
-		}
-		histories = append(histories, recordHistory(ctx, r.client, w, random))
+	var recorders errgroup.Group
+	recorders.SetLimit(historiesAtOnce)
+	for more := true; more; more = pause(ctx, time.Second) && r.wantsLoad() {
+		h := &history{wallet: wallet{fmt.Sprint("history-", len(histories)), bankKinds[0].currency}}
+		histories = append(histories, h)
+		random := rand.New(rand.NewPCG(r.seed, uint64(1+len(histories))))
+		recorders.Go(func() error { return h.record(ctx, r.client, random) })
 	}
-	return histories, nil
+	return histories, recorders.Wait()
 }
 
-// recordHistory counts a call as lasting from its first attempt to its last. An
+// record counts a call as lasting from its first attempt to its last. An
 // attempt that lands later still finds the key taken, and so changes nothing.
-func recordHistory(ctx context.Context, c *client, w wallet, random *rand.Rand) history {
+func (h *history) record(ctx context.Context, c *client, random *rand.Rand) error {
+	// The sends go to another wallet, so that no refund changes the balance unasked.
+	payee := newRecipient(h.customer, historyPayee, h.currency, object{"customerId": historyPayee})
+	if err := c.create(ctx, newCustomer(h.customer), payee); err != nil {
+		return err
+	}
 	calls := make([]porcupine.Operation, historyClients*historyCalls+1)
 	started := time.Now()
 	play := func(n int, in move) {
 		calls[n] = porcupine.Operation{Input: in, Call: int64(time.Since(started))}
-		calls[n].Output = in.play(ctx, c, w)
+		calls[n].Output = in.play(ctx, c, h.wallet)
 		calls[n].Return = int64(time.Since(started))
 	}
 	var clients sync.WaitGroup
@@ -148,7 +153,8 @@ func recordHistory(ctx context.Context, c *client, w wallet, random *rand.Rand) 
 	}
 	clients.Wait()
 	play(len(calls)-1, move{verb: balanceVerb})
-	return history{customer: w.customer, calls: calls}
+	h.calls = calls
+	return nil
 }
 
 func (in move) play(ctx context.Context, c *client, w wallet) string {
