@@ -121,7 +121,7 @@ func (b *bank) pay(w http.ResponseWriter, r *http.Request) {
 	}
 	visibleAt := time.Now()
 	if oneIn(3) {
-		visibleAt = visibleAt.Add(rand.N(longestLag))
+		visibleAt = visibleAt.Add(longestLag - rand.N(longestLag/2))
 	}
 	b.answer(w, func() (int, payout) {
 		if o.Account == closedAccount {

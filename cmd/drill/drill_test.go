@@ -62,6 +62,7 @@ func TestNoFaultBreaksAPromise(t *testing.T) {
 }
 
 // Each bug wraps one method, in a build that exists only for its test.
+// They run in turn: on a crowded machine, look-ups come too late for a hasty resend to show.
 func TestTheDrillCatchesAPlantedBug(t *testing.T) {
 	bugs := []struct {
 		name, file, method string
@@ -75,7 +76,6 @@ func TestTheDrillCatchesAPlantedBug(t *testing.T) {
 	}
 	for _, bug := range bugs {
 		t.Run(bug.name, func(t *testing.T) {
-			t.Parallel()
 			source, err := os.ReadFile(bug.file)
 			must(t, err)
 			renamed := filepath.Join(t.TempDir(), "renamed.go")

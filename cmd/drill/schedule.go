@@ -19,6 +19,9 @@ type fault struct {
 	chance float64
 }
 
+// Most chances are low enough to leave the breaker closed. An open one gives a lagging look-up time to catch up.
+var chances = []float64{0.2, 0.3, 0.4, 0.5, 1}
+
 // schedule deals the kinds from shuffled packs, so that each comes up about as often as the others.
 func schedule(o options, seed uint64) []fault {
 	random := rand.New(rand.NewPCG(seed, 0))
@@ -36,7 +39,7 @@ func schedule(o options, seed uint64) []fault {
 			afterSends: int64(o.Sends) * int64(i+1) / int64(o.Faults+1),
 			lasts:      kind.longest/4 + time.Duration(random.Int64N(int64(kind.longest*3/4))),
 			instance:   random.IntN(instanceCount),
-			chance:     min(0.3+random.Float64(), 1),
+			chance:     draw(random, chances),
 		}
 	}
 	return faults
