@@ -67,7 +67,7 @@ func (t *turn) heed(report domain.PayoutReport) {
 		t.gate.rest(max(report.RetryAfter, unfundedRest))
 	case report.RetryAfter > 0:
 		t.gate.rest(report.RetryAfter)
-	case report.State == domain.PayoutDeferred:
+	case report.State == domain.PayoutDeferred && !errors.Is(t.health, errNoCall):
 		t.log.Warn("call put off", zap.Stringer("subject", t.Subject), zap.String("reason", report.Reason))
 		t.health = errNoUse
 	}

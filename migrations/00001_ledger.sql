@@ -84,7 +84,7 @@ CREATE TABLE recipients (
     id          text COLLATE "C" NOT NULL,
     name        text NOT NULL,
     currency    text NOT NULL,
-    destination jsonb NOT NULL,
+    destination json NOT NULL,
     created_at  timestamptz NOT NULL,
     PRIMARY KEY (customer_id, id)
 );
@@ -99,11 +99,11 @@ CREATE TABLE transfers (
     first_sent_at   timestamptz,
     send_ends_at    timestamptz,
     version         integer NOT NULL,
-    attempt         integer NOT NULL,
-    unanswered      integer NOT NULL,
-    round           integer NOT NULL,
+    attempt         integer NOT NULL DEFAULT 0,
+    unanswered      integer NOT NULL DEFAULT 0,
+    round           integer NOT NULL DEFAULT 0,
     checks          smallint NOT NULL,
-    overdue         boolean NOT NULL,
+    overdue         boolean NOT NULL DEFAULT false,
     customer_id     text COLLATE "C" NOT NULL,
     status          text COLLATE "C" NOT NULL,
     kind            text COLLATE "C" NOT NULL,
@@ -112,8 +112,8 @@ CREATE TABLE transfers (
     payee_id        text NOT NULL,
     memo            text NOT NULL,
     provider        text COLLATE "C" NOT NULL,
-    provider_ref    text COLLATE "C" NOT NULL,
-    calling         text NOT NULL,
+    provider_ref    text COLLATE "C" NOT NULL DEFAULT '',
+    calling         text NOT NULL DEFAULT '',
     idempotency_key text NOT NULL,
     fingerprint     bytea NOT NULL,
     actor           text NOT NULL
@@ -133,7 +133,7 @@ CREATE TABLE instruments (
     currency    text NOT NULL,
     external_id text COLLATE "C" NOT NULL,
     handle      text COLLATE "C" NOT NULL,
-    details     jsonb,
+    details     json NOT NULL,
     created_at  timestamptz NOT NULL
 );
 CREATE INDEX instruments_by_customer ON instruments (customer_id, created_at, id);

@@ -53,7 +53,7 @@ func (a *API) serve(r route) gin.HandlerFunc {
 
 		// The route, never the URL: a webhook's URL can hold a secret.
 		level, cause := zap.InfoLevel, zap.Skip()
-		if cutShort || g.Writer.Status() >= http.StatusInternalServerError {
+		if hungUp := c.ctx.Err() != nil; !hungUp && (cutShort || g.Writer.Status() >= http.StatusInternalServerError) {
 			level, cause = zap.ErrorLevel, zap.Error(err)
 		}
 		a.Log.Log(level, "request", zap.String("id", id), zap.String("method", g.Request.Method), zap.String("route", g.FullPath()),

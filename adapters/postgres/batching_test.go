@@ -56,7 +56,7 @@ func TestBatchedAndSerialRunsGiveTheSameAnswersAndBalances(t *testing.T) {
 		before := batched.batches.commits.Load()
 		cut := rapid.IntRange(1, len(orders)-1).Draw(t, "cut")
 		jobs := append(batched.together(orders[:cut]...), batched.together(orders[cut:]...)...)
-		if commits := batched.batches.commits.Load() - before; commits != 2 {
+		if commits := batched.batches.commits.Load() - before; commits > 2 {
 			t.Fatalf("two batches took %d commits", commits)
 		}
 		describe := func(d domain.Decision, err error) string {
@@ -73,4 +73,29 @@ func TestBatchedAndSerialRunsGiveTheSameAnswersAndBalances(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAStormOfRetriesTakesNoLockAndChangesNoAnswer(t *testing.T) {
+	t.Parallel()
+	b := newBank(t)
+	b.open("alice")
+	retry := sendOrder("alice", "k", 100)
+	b.must(retry, sendOrder("alice", "purged", 100))
+	b.session(`DELETE FROM claims WHERE key_id = '%s'`, domaintest.Request("alice", "purged").KeyID)
+	b.together(retry, retry, retry)
+
+	before := b.batches.commits.Load()
+	b.together(retry, retry, retry)
+	if commits := b.batches.commits.Load() - before; commits != 0 {
+		t.Errorf("the retries took %d full transactions", commits)
+	}
+	want := []domain.Outcome{domain.OutcomeReplayed, domain.OutcomeReused, domain.OutcomeReplayed, domain.OutcomeNew}
+	for i, j := range b.together(retry, sendOrder("alice", "k", 101), sendOrder("alice", "purged", 100), sendOrder("alice", "new", 100)) {
+		if j.err != nil || j.decision.Outcome != want[i] {
+			t.Errorf("job %d: %q, %v; want %q", i, j.decision.Outcome, j.err, want[i])
+		}
+	}
+	if got := b.available("alice"); got != 700 {
+		t.Errorf("alice has %d, want 700", got)
+	}
 }

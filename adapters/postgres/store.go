@@ -11,6 +11,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/sendonce/sendonce/domain"
@@ -63,6 +64,11 @@ func configure(ctx context.Context, url string) (*pgxpool.Config, error) {
 	if !strings.Contains(url, "pool_max_conns") {
 		config.MaxConns = poolSize
 	}
+	config.AfterConnect = func(_ context.Context, conn *pgx.Conn) error {
+		types := conn.TypeMap()
+		types.TryWrapEncodePlanFuncs = append([]pgtype.TryWrapEncodePlanFunc{planArrays}, types.TryWrapEncodePlanFuncs...)
+		return nil
+	}
 	config.PingTimeout = time.Second
 	config.ConnConfig.OnNotice = noteCancelledWait
 	if config.ConnConfig.ConnectTimeout == 0 {
@@ -82,7 +88,7 @@ func configure(ctx context.Context, url string) (*pgxpool.Config, error) {
 		return nil, err
 	}
 	// A pooler greets us with a process id of its own making, and may lose named statements.
-	if backend != conn.PgConn().PID() && !strings.Contains(url, "default_query_exec_mode") {
+	if backend != conn.PgConn().PID() || config.ConnConfig.DefaultQueryExecMode != pgx.QueryExecModeCacheStatement {
 		config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
 	}
 	return config, nil

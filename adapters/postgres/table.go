@@ -4,85 +4,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype"
-	"github.com/jackc/pgx/v5/pgtype/zeronull"
-
-	"github.com/sendonce/sendonce/domain"
 )
-
-// column ties a column to a field of T, for reading and for writing many rows as one array.
-type column[T any] struct {
-	name    string
-	sqlType string
-	target  func(*T) any
-	array   func([]T) any
-}
-
-// encoded is a column whose values are written as W, a type that pgx encodes without reflection.
-func encoded[T, V, W any](name, sqlType string, field func(*T) *V, target func(*V) any, encode func(*V) W) column[T] {
-	return column[T]{
-		name: name, sqlType: sqlType,
-		target: func(row *T) any { return target(field(row)) },
-		array: func(rows []T) any {
-			values := make(pgtype.FlatArray[W], len(rows))
-			for i := range rows {
-				values[i] = encode(field(&rows[i]))
-			}
-			return values
-		},
-	}
-}
-
-func itself[V any](v *V) any { return v }
-
-func plain[T, V any](name, sqlType string, field func(*T) *V) column[T] {
-	return encoded(name, sqlType, field, itself, func(v *V) V { return *v })
-}
-
-func text[T any, S ~string](name string, field func(*T) *S) column[T] {
-	return encoded(name, "text", field, itself, func(s *S) string { return string(*s) })
-}
-
-func integer[T any, N ~int | ~int16 | ~int64](name string, field func(*T) *N) column[T] {
-	return encoded(name, "bigint", field, itself, func(n *N) int64 { return int64(*n) })
-}
-
-// instant stores the zero time as NULL.
-func instant[T any](name string, field func(*T) *time.Time) column[T] {
-	return encoded(name, "timestamptz", field,
-		func(t *time.Time) any { return (*zeronull.Timestamptz)(t) },
-		func(t *time.Time) pgtype.Timestamptz { return pgtype.Timestamptz{Time: *t, Valid: !t.IsZero()} })
-}
-
-// identifier stores the zero ID as NULL.
-func identifier[T any](name string, field func(*T) *domain.ID) column[T] {
-	return encoded(name, "uuid", field,
-		func(id *domain.ID) any { return (*zeronull.UUID)(id) },
-		func(id *domain.ID) pgtype.UUID { return uuidOf(*id) })
-}
-
-func uuidOf(id domain.ID) pgtype.UUID { return pgtype.UUID{Bytes: id, Valid: !id.IsZero()} }
-
-func fingerprint[T any](field func(*T) *domain.Fingerprint) column[T] {
-	return encoded("fingerprint", "bytea", field,
-		func(f *domain.Fingerprint) any { return fixedBytes(f[:]) },
-		func(f *domain.Fingerprint) []byte { return f[:] })
-}
-
-// fixedBytes scans into the array behind it.
-type fixedBytes []byte
-
-// ScanBytes implements [pgtype.BytesScanner].
-func (b fixedBytes) ScanBytes(stored []byte) error {
-	if len(stored) != len(b) {
-		return fmt.Errorf("stored %d bytes where %d belong", len(stored), len(b))
-	}
-	copy(b, stored)
-	return nil
-}
 
 // table derives a table's statements from one list of its columns, so that they cannot drift apart.
 type table[T any] struct {

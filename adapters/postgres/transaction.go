@@ -3,8 +3,10 @@ package postgres
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"runtime/debug"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -24,11 +26,13 @@ func (s *Store) transact(jobs []*job, awaited *domain.CustomerID) error {
 }
 
 func (s *Store) decideAll(ctx context.Context, conn *pgx.Conn, jobs []*job, awaited *domain.CustomerID) error {
-	snapshot, busy, err := load(ctx, conn, wantsOf(jobs), awaited)
+	space := workspaces.Get().(*workspace)
+	defer space.release()
+	snapshot, changes := space.snapshot, &space.changes
+	busy, err := load(ctx, conn, snapshot, wantsOf(jobs), awaited)
 	if err != nil {
 		return err
 	}
-	var changes domain.Changes
 	for _, j := range jobs {
 		if j.decideOn(snapshot, busy) {
 			snapshot.Apply(&j.decision.Changes)
@@ -36,7 +40,7 @@ func (s *Store) decideAll(ctx context.Context, conn *pgx.Conn, jobs []*job, awai
 		}
 	}
 	batch := &pgx.Batch{}
-	queueWrites(batch, &changes)
+	queueWrites(batch, changes)
 	// A row lock counts as a write, but a replay for a busy customer has taken none.
 	if len(busy) > 0 && slices.ContainsFunc(jobs, func(j *job) bool { return j.blockedOn == nil }) {
 		batch.Queue(awaitStandby)
@@ -48,9 +52,33 @@ func (s *Store) decideAll(ctx context.Context, conn *pgx.Conn, jobs []*job, awai
 	return nil
 }
 
-// load returns the snapshot, and the customers that another transaction has locked.
-func load(ctx context.Context, conn *pgx.Conn, w *wants, awaited *domain.CustomerID) (*domain.Snapshot, []domain.CustomerID, error) {
-	snapshot := domain.NewSnapshot(time.Time{})
+// workspace is a batch's maps and slices. Growing new ones for each batch was a quarter of all allocation.
+type workspace struct {
+	snapshot *domain.Snapshot
+	changes  domain.Changes
+}
+
+var workspaces = sync.Pool{New: func() any { return &workspace{snapshot: domain.NewSnapshot(time.Time{})} }}
+
+// release empties every map and slice by reflection, so that a field added later cannot leak into the next batch.
+func (w *workspace) release() {
+	for _, part := range []any{w.snapshot, &w.changes} {
+		for _, field := range reflect.ValueOf(part).Elem().Fields() {
+			switch field.Kind() {
+			case reflect.Map:
+				field.Clear()
+			case reflect.Slice:
+				field.SetLen(0)
+			default:
+				field.SetZero()
+			}
+		}
+	}
+	workspaces.Put(w)
+}
+
+// load fills the snapshot, and returns the customers that another transaction has locked.
+func load(ctx context.Context, conn *pgx.Conn, snapshot *domain.Snapshot, w *wants, awaited *domain.CustomerID) ([]domain.CustomerID, error) {
 	batch := &pgx.Batch{}
 	batch.Queue(begin)
 	batch.Queue(cachedPlans).Query(func(rows pgx.Rows) error {
@@ -64,16 +92,15 @@ func load(ctx context.Context, conn *pgx.Conn, w *wants, awaited *domain.Custome
 	}
 	w.queueLoad(batch, snapshot)
 	if err := conn.SendBatch(ctx, batch).Close(); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 
 	unlocked := w.unlocked(snapshot)
 	if len(unlocked) == 0 {
-		return snapshot, nil, nil
+		return nil, nil
 	}
 	rows, _ := conn.Query(ctx, findCustomers, unlocked)
-	busy, err := pgx.CollectRows(rows, pgx.RowTo[domain.CustomerID])
-	return snapshot, busy, err
+	return pgx.CollectRows(rows, pgx.RowTo[domain.CustomerID])
 }
 
 // decideOn decides the job unless it has to wait, and reports whether it may have changes.

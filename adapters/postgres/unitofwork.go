@@ -18,6 +18,8 @@ const (
 	// maxJobs bounds the calls that have been let in and not yet answered.
 	maxJobs  = 4096
 	maxBatch = 256
+	// fullEnough is a batch whose rows cost more than its statements do.
+	fullEnough = 24
 	// patience is how long a job waits for its customer.
 	patience = 2 * time.Second
 	// stall is when a slow transaction stops counting as a lane, so that others go round it.
@@ -44,12 +46,16 @@ type UnitOfWork struct {
 	store    *Store
 	monitor  ports.Monitor
 	admitted atomic.Int64
+	// mostlyRetries is set during a storm of retries, as after an outage.
+	mostlyRetries atomic.Bool
 	// waitSlots bounds the connections that wait for a lock.
 	waitSlots chan struct{}
 
 	mu        sync.Mutex
 	queue     []*job
 	freeLanes int
+	// running counts the jobs in the lanes.
+	running int
 	// inLane has the customers of the running lanes. Their jobs stay queued for the next batch.
 	inLane map[domain.CustomerID]bool
 	// parked has the jobs whose customer is locked elsewhere, by that customer.
@@ -114,7 +120,8 @@ func (u *UnitOfWork) enqueue(jobs ...*job) {
 
 // fillLanes starts a batch on each free lane. The caller holds mu.
 func (u *UnitOfWork) fillLanes() {
-	for u.freeLanes > 0 {
+	// Beside a running batch, a smaller one would spend more on its statements than it gains by not waiting.
+	for u.freeLanes > 0 && len(u.queue) >= min(u.running, fullEnough) {
 		var batch []*job
 		// A job that waits for one customer keeps its place with its others, or two busy lanes could starve it.
 		promised := map[domain.CustomerID]bool{}
@@ -136,6 +143,7 @@ func (u *UnitOfWork) fillLanes() {
 			return
 		}
 		u.freeLanes--
+		u.running += len(batch)
 		for _, j := range batch {
 			for _, customer := range j.needs.Customers {
 				u.inLane[customer] = true
@@ -150,6 +158,7 @@ func (u *UnitOfWork) runLane(batch []*job) {
 		u.mu.Lock()
 		defer u.mu.Unlock()
 		u.freeLanes++
+		u.running -= len(batch)
 		for _, j := range batch {
 			for _, customer := range j.needs.Customers {
 				delete(u.inLane, customer)
@@ -173,6 +182,9 @@ func (u *UnitOfWork) commit(batch []*job, awaited *domain.CustomerID) (blocked [
 			live = append(live, j)
 		}
 	}
+	if u.mostlyRetries.Load() {
+		live = u.replayStored(live)
+	}
 	if len(live) == 0 {
 		return nil
 	}
@@ -180,6 +192,9 @@ func (u *UnitOfWork) commit(batch []*job, awaited *domain.CustomerID) (blocked [
 	state := sqlState(err)
 	if err == nil {
 		u.monitor.Committed(len(live))
+		if mostlyReplayed(live) {
+			u.mostlyRetries.Store(true)
+		}
 	} else if !isDataError(state) {
 		err = u.store.unavailable(err)
 	}

@@ -33,7 +33,7 @@ func queueWrites(batch *pgx.Batch, c *domain.Changes) {
 	customers.write(batch, saveCustomers, newest(c.Customers, func(c *domain.Customer) domain.CustomerID { return c.ID }))
 	wallets.write(batch, saveWallets, newest(c.Wallets, func(w *domain.Wallet) domain.WalletRef { return w.WalletRef }))
 	recipients.write(batch, recipients.insertAll, c.Recipients)
-	transfers.write(batch, transfers.insertAll, c.NewTransfers)
+	accepted.write(batch, accepted.insertAll, c.NewTransfers)
 	transfers.write(batch, saveTransfers, newest(c.Transfers, func(t *domain.Transfer) domain.ID { return t.ID }))
 	instruments.write(batch, saveInstruments, newest(c.Instruments, func(i *domain.Instrument) domain.ID { return i.ID }))
 	holds.write(batch, saveHolds, newest(c.Holds, func(h *domain.CardHold) domain.ID { return h.ID }))

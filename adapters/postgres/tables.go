@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"slices"
 	"time"
 
 	"github.com/sendonce/sendonce/domain"
@@ -10,7 +11,7 @@ var customers = newTable("customers",
 	text("id", func(c *domain.Customer) *domain.CustomerID { return &c.ID }),
 	text("kyc_status", func(c *domain.Customer) *domain.KYCStatus { return &c.KYC }),
 	text("tier", func(c *domain.Customer) *domain.Tier { return &c.Tier }),
-	plain("frozen", "boolean", func(c *domain.Customer) *bool { return &c.Frozen }),
+	boolean("frozen", func(c *domain.Customer) *bool { return &c.Frozen }),
 	instant("created_at", func(c *domain.Customer) *time.Time { return &c.CreatedAt }),
 )
 
@@ -19,9 +20,9 @@ var claims = newTable("claims",
 	text("operation", func(c *domain.Claim) *domain.Operation { return &c.Operation }),
 	fingerprint(func(c *domain.Claim) *domain.Fingerprint { return &c.Fingerprint }),
 	integer("status", func(c *domain.Claim) *int { return &c.Response.Status }),
-	plain("body", "bytea", func(c *domain.Claim) *[]byte { return &c.Response.Body }),
+	blob("body", func(c *domain.Claim) *[]byte { return &c.Response.Body }),
 	instant("expires_at", func(c *domain.Claim) *time.Time { return &c.ExpiresAt }),
-	plain("lasting", "boolean", func(c *domain.Claim) *bool { return &c.Lasting }),
+	boolean("lasting", func(c *domain.Claim) *bool { return &c.Lasting }),
 )
 
 var wallets = newTable("wallets",
@@ -54,11 +55,12 @@ var recipients = newTable("recipients",
 	text("id", func(r *domain.Recipient) *domain.RecipientID { return &r.ID }),
 	text("name", func(r *domain.Recipient) *string { return &r.Name }),
 	text("currency", func(r *domain.Recipient) *domain.Currency { return &r.Currency }),
-	plain("destination", "jsonb", func(r *domain.Recipient) *domain.Destination { return &r.Destination }),
+	members("destination", func(r *domain.Recipient) *domain.Destination { return &r.Destination }),
 	instant("created_at", func(r *domain.Recipient) *time.Time { return &r.CreatedAt }),
 )
 
-var transfers = newTable("transfers",
+// accepted is what a new transfer has. No provider has been called yet, so the rest is left to the defaults.
+var accepted = newTable("transfers",
 	identifier("id", func(t *domain.Transfer) *domain.ID { return &t.ID }),
 	text("customer_id", func(t *domain.Transfer) *domain.CustomerID { return &t.Customer }),
 	text("kind", func(t *domain.Transfer) *domain.TransferKind { return &t.Kind }),
@@ -69,7 +71,6 @@ var transfers = newTable("transfers",
 	integer("fee", func(t *domain.Transfer) *int64 { return &t.FeeMinor }),
 	text("memo", func(t *domain.Transfer) *string { return &t.Memo }),
 	text("provider", func(t *domain.Transfer) *domain.ProviderName { return &t.Provider }),
-	text("provider_ref", func(t *domain.Transfer) *string { return &t.ProviderRef }),
 	text("status", func(t *domain.Transfer) *domain.Status { return &t.Status }),
 	integer("version", func(t *domain.Transfer) *int { return &t.Version }),
 	text("idempotency_key", func(t *domain.Transfer) *domain.Key { return &t.Key }),
@@ -77,6 +78,10 @@ var transfers = newTable("transfers",
 	text("actor", func(t *domain.Transfer) *domain.Actor { return &t.Actor }),
 	integer("checks", func(t *domain.Transfer) *domain.Checks { return &t.Checks }),
 	instant("created_at", func(t *domain.Transfer) *time.Time { return &t.CreatedAt }),
+)
+
+var transfers = newTable("transfers", append(slices.Clip(accepted.columns),
+	text("provider_ref", func(t *domain.Transfer) *string { return &t.ProviderRef }),
 	integer("attempt", func(t *domain.Transfer) *int { return &t.Attempt }),
 	text("calling", func(t *domain.Transfer) *domain.CallKind { return &t.Calling }),
 	instant("lease_ends_at", func(t *domain.Transfer) *time.Time { return &t.LeaseEndsAt }),
@@ -85,8 +90,8 @@ var transfers = newTable("transfers",
 	instant("first_called_at", func(t *domain.Transfer) *time.Time { return &t.FirstCalledAt }),
 	instant("first_sent_at", func(t *domain.Transfer) *time.Time { return &t.FirstSentAt }),
 	instant("send_ends_at", func(t *domain.Transfer) *time.Time { return &t.SendEndsAt }),
-	plain("overdue", "boolean", func(t *domain.Transfer) *bool { return &t.Overdue }),
-)
+	boolean("overdue", func(t *domain.Transfer) *bool { return &t.Overdue }),
+)...)
 
 var instruments = newTable("instruments",
 	identifier("id", func(i *domain.Instrument) *domain.ID { return &i.ID }),
@@ -97,7 +102,7 @@ var instruments = newTable("instruments",
 	text("currency", func(i *domain.Instrument) *domain.Currency { return &i.Currency }),
 	text("external_id", func(i *domain.Instrument) *string { return &i.ExternalID }),
 	text("handle", func(i *domain.Instrument) *string { return &i.Handle }),
-	plain("details", "jsonb", func(i *domain.Instrument) *map[string]string { return &i.Details }),
+	members("details", func(i *domain.Instrument) *map[string]string { return &i.Details }),
 	instant("created_at", func(i *domain.Instrument) *time.Time { return &i.CreatedAt }),
 )
 
@@ -127,7 +132,7 @@ var cases = newTable("cases",
 
 var pauses = newTable("pauses",
 	text("provider", func(p *domain.Pause) *domain.ProviderName { return &p.Provider }),
-	plain("paused", "boolean", func(p *domain.Pause) *bool { return &p.Paused }),
+	boolean("paused", func(p *domain.Pause) *bool { return &p.Paused }),
 	text("reason", func(p *domain.Pause) *string { return &p.Reason }),
 )
 
@@ -158,5 +163,5 @@ var notes = newTable("notes",
 	text("actor", func(n *domain.Note) *domain.Actor { return &n.Actor }),
 	text("detail", func(n *domain.Note) *string { return &n.Detail }),
 	text("status", func(n *domain.Note) *domain.Status { return &n.Status }),
-	plain("payload", "bytea", func(n *domain.Note) *[]byte { return &n.Payload }),
+	blob("payload", func(n *domain.Note) *[]byte { return &n.Payload }),
 )
