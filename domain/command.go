@@ -66,3 +66,10 @@ func Plan[R any](request Request, command Command[R]) (Needs, DecideFunc) {
 		return Decision{Changes: draft.changes, Result: result}, nil
 	}
 }
+
+// Draft is a decision in the making: a request, what it reads, and what it has changed so far.
+type Draft struct {
+	Request
+	*Snapshot
+	changes Changes
+}
