@@ -80,8 +80,8 @@ func TestACallerWhoHangsUpDoesNotEndTheBatch(t *testing.T) {
 	b.open("alice")
 	ctx, hangUp := context.WithCancel(t.Context())
 	leaver := tampered(sendOrder("alice", "k", 100), func(*domain.Changes) { hangUp() })
-	if _, err := b.work.Do(ctx, leaver.needs, leaver.decide); !errors.Is(err, ports.ErrUnavailable) {
-		t.Fatalf("the caller got %v, want an unknown outcome", err)
+	if _, err := b.work.Do(ctx, leaver.needs, leaver.decide); err != nil && !errors.Is(err, ports.ErrUnavailable) {
+		t.Fatalf("the caller got %v, want the answer or an unknown outcome", err)
 	}
 	if retry, err := b.do(sendOrder("alice", "k", 100)); err != nil || retry.Outcome != domain.OutcomeReplayed || b.available("alice") != 900 {
 		t.Errorf("the retry gives %q, %v with %d left", retry.Outcome, err, b.available("alice"))

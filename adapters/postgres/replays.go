@@ -32,7 +32,7 @@ func (u *UnitOfWork) replayStored(jobs []*job) []*job {
 		}
 		return stored
 	})
-	u.mostlyRetries.Store(len(jobs) < asked/2)
+	u.mostlyRetries.Store(2*len(jobs) < asked)
 	return jobs
 }
 

@@ -16,14 +16,9 @@ import (
 
 const (
 	// maxJobs bounds the calls that have been let in and not yet answered.
-	maxJobs  = 4096
-	maxBatch = 256
-	// fullEnough is a batch whose rows cost more than its statements do.
-	fullEnough = 24
+	maxJobs = 4096
 	// patience is how long a job waits for its customer.
 	patience = 2 * time.Second
-	// stall is when a slow transaction stops counting as a lane, so that others go round it.
-	stall = 100 * time.Millisecond
 )
 
 // job is one call of Do.
@@ -92,7 +87,9 @@ func (u *UnitOfWork) submit(ctx context.Context, needs domain.Needs, decide doma
 		return domain.Decision{}, ports.ErrOverloaded
 	}
 	j := &job{needs: needs, decide: decide, caller: ctx, giveUpAt: time.Now().Add(patience), done: make(chan struct{})}
-	u.enqueue(j)
+	if !u.runAlone(j) {
+		u.enqueue(j)
+	}
 	select {
 	case <-j.done:
 		return j.decision, j.err
@@ -109,67 +106,6 @@ func (u *UnitOfWork) answer(j *job) {
 func (u *UnitOfWork) fail(j *job, err error) {
 	j.decision, j.err = domain.Decision{}, err
 	u.answer(j)
-}
-
-func (u *UnitOfWork) enqueue(jobs ...*job) {
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	u.queue = append(u.queue, jobs...)
-	u.fillLanes()
-}
-
-// fillLanes starts a batch on each free lane. The caller holds mu.
-func (u *UnitOfWork) fillLanes() {
-	// Beside a running batch, a smaller one would spend more on its statements than it gains by not waiting.
-	for u.freeLanes > 0 && len(u.queue) >= min(u.running, fullEnough) {
-		var batch []*job
-		// A job that waits for one customer keeps its place with its others, or two busy lanes could starve it.
-		promised := map[domain.CustomerID]bool{}
-		taken := func(c domain.CustomerID) bool { return u.inLane[c] || promised[c] }
-		u.queue = slices.DeleteFunc(u.queue, func(j *job) bool {
-			if len(batch) == maxBatch {
-				return false
-			}
-			if slices.ContainsFunc(j.needs.Customers, taken) {
-				for _, customer := range j.needs.Customers {
-					promised[customer] = true
-				}
-				return false
-			}
-			batch = append(batch, j)
-			return true
-		})
-		if len(batch) == 0 {
-			return
-		}
-		u.freeLanes--
-		u.running += len(batch)
-		for _, j := range batch {
-			for _, customer := range j.needs.Customers {
-				u.inLane[customer] = true
-			}
-		}
-		go u.runLane(batch)
-	}
-}
-
-func (u *UnitOfWork) runLane(batch []*job) {
-	leave := sync.OnceFunc(func() {
-		u.mu.Lock()
-		defer u.mu.Unlock()
-		u.freeLanes++
-		u.running -= len(batch)
-		for _, j := range batch {
-			for _, customer := range j.needs.Customers {
-				delete(u.inLane, customer)
-			}
-		}
-		u.fillLanes()
-	})
-	stalled := time.AfterFunc(stall, leave)
-	u.park(u.commit(batch, nil))
-	stalled.Stop()
-	leave()
 }
 
 // commit runs a batch and answers its jobs, except those that it returns, which wait for a lock.

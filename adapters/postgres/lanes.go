@@ -1,0 +1,104 @@
+package postgres
+
+import (
+	"slices"
+	"time"
+
+	"github.com/sendonce/sendonce/domain"
+)
+
+const (
+	maxBatch = 256
+	// fullEnough is a batch whose rows cost more than its statements do.
+	fullEnough = 24
+	// stall is when a slow transaction stops counting as a lane, so that others go round it.
+	stall = 100 * time.Millisecond
+)
+
+func (u *UnitOfWork) enqueue(jobs ...*job) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	u.queue = append(u.queue, jobs...)
+	u.fillLanes()
+}
+
+// runAlone runs a job on the caller's goroutine if there is no other work, which spares
+// a lone caller two handovers between threads. It reports whether it did.
+func (u *UnitOfWork) runAlone(j *job) bool {
+	u.mu.Lock()
+	if u.running > 0 || len(u.queue) > 0 {
+		u.mu.Unlock()
+		return false
+	}
+	batch := []*job{j}
+	u.enterLane(batch)
+	u.mu.Unlock()
+	u.runLane(batch)
+	return true
+}
+
+// fillLanes starts a batch on each free lane. The caller holds mu.
+func (u *UnitOfWork) fillLanes() {
+	// Beside a running batch, a smaller one would spend more on its statements than it gains by not waiting.
+	for u.freeLanes > 0 && len(u.queue) >= min(u.running, fullEnough) {
+		batch := u.takeBatch()
+		if len(batch) == 0 {
+			return
+		}
+		u.enterLane(batch)
+		go u.runLane(batch)
+	}
+}
+
+// takeBatch takes the queued jobs whose customers no lane has. The caller holds mu.
+func (u *UnitOfWork) takeBatch() (batch []*job) {
+	// A job that waits for one customer keeps its place with its others, or two busy lanes could starve it.
+	promised := map[domain.CustomerID]bool{}
+	taken := func(c domain.CustomerID) bool { return u.inLane[c] || promised[c] }
+	u.queue = slices.DeleteFunc(u.queue, func(j *job) bool {
+		if len(batch) == maxBatch {
+			return false
+		}
+		if slices.ContainsFunc(j.needs.Customers, taken) {
+			for _, customer := range j.needs.Customers {
+				promised[customer] = true
+			}
+			return false
+		}
+		batch = append(batch, j)
+		return true
+	})
+	return batch
+}
+
+// enterLane needs mu held.
+func (u *UnitOfWork) enterLane(batch []*job) {
+	u.freeLanes--
+	u.running += len(batch)
+	for _, j := range batch {
+		for _, customer := range j.needs.Customers {
+			u.inLane[customer] = true
+		}
+	}
+}
+
+func (u *UnitOfWork) runLane(batch []*job) {
+	stalled := time.AfterFunc(stall, func() { u.leaveLane(batch) })
+	u.park(u.commit(batch, nil))
+	if stalled.Stop() {
+		u.leaveLane(batch)
+	}
+}
+
+func (u *UnitOfWork) leaveLane(batch []*job) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	u.freeLanes++
+	u.running -= len(batch)
+	for _, j := range batch {
+		for _, customer := range j.needs.Customers {
+			delete(u.inLane, customer)
+		}
+	}
+	u.fillLanes()
+}
