@@ -38,7 +38,8 @@ curl -i %[1]s/v1/transfers -H 'Authorization: Bearer %[2]s' -H 'X-Customer-Id: a
 `
 
 type devCommand struct {
-	DataDir string `default:".sendonce" help:"Where the private database is kept between runs."`
+	DataDir     string `default:".sendonce" help:"Where the private database is kept between runs."`
+	PostgresBin string `placeholder:"DIR" help:"PostgreSQL's bin directory. Without one, an installed PostgreSQL is used, or else a download."`
 	settings
 }
 
@@ -46,7 +47,7 @@ func (c *devCommand) Run(ctx context.Context, p *program) (err error) {
 	if err := errors.Join(wrong("LISTEN", loopbackOnly(c.Listen)), wrong("METRICS_LISTEN", loopbackOnly(c.MetricsListen))); err != nil {
 		return err
 	}
-	server, err := embedded.Start(ctx, embedded.Options{Dir: c.DataDir, Progress: p.stderr})
+	server, err := embedded.Start(ctx, embedded.Options{Dir: c.DataDir, BinDir: c.PostgresBin, Progress: p.stderr})
 	if err != nil {
 		return err
 	}

@@ -98,5 +98,8 @@ func (p *program) openProviders(routes domain.Routes) (map[domain.ProviderName]p
 
 func (p *program) openProvider(name domain.ProviderName) (ports.Provider, error) {
 	adapter, err := p.providers[name].Open()
-	return adapter, wrong(strings.ToUpper(string(name))+"_*", err)
+	if err != nil {
+		return nil, wrong(strings.ToUpper(string(name))+"_*", fmt.Errorf("%w (see \"Provider %s\" in --help)", err, name))
+	}
+	return adapter, nil
 }

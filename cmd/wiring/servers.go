@@ -3,6 +3,7 @@ package wiring
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"net/http"
 
@@ -55,7 +56,7 @@ func serveMetrics(ctx context.Context, life fx.Lifecycle, s *settings, monitor *
 func listen(ctx context.Context, life fx.Lifecycle, address string, handler http.Handler, log *zap.Logger) (net.Addr, error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("set it to a free host and port, such as 127.0.0.1:8081: %w", err)
 	}
 	server := api.NewServer(handler, log)
 	life.Append(fx.StartStopHook(func() {

@@ -96,6 +96,7 @@ func TestServeRefusesToStartAndSaysWhy(t *testing.T) {
 		"no routes":        {flag: "--routes=", setting: "SENDONCE_ROUTES", cause: "who pays"},
 		"unknown provider": {flag: "--routes=NGN=paystak", setting: "SENDONCE_ROUTES", cause: "paystack"},
 		"no provider key":  {flag: "--routes=NGN=paystack", setting: "SENDONCE_PAYSTACK", cause: "secret key"},
+		"no port":          {flag: "--listen=8080", setting: "SENDONCE_LISTEN", cause: "host and port"},
 		"no database":      {flag: "--database-url=", setting: "SENDONCE_DATABASE_URL", cause: "PostgreSQL URL"},
 		"no schema":        {flag: "--database-url=" + empty, setting: "SENDONCE_DATABASE_URL", cause: "sendonce migrate"},
 		"fsync off":        {flag: "--database-url=" + unsafe.URL(), setting: "SENDONCE_DATABASE_URL", cause: "fsync"},
@@ -109,6 +110,16 @@ func TestServeRefusesToStartAndSaysWhy(t *testing.T) {
 		defer in.SQL(`UPDATE goose_db_version SET version_id = abs(version_id)`)
 		refused(t, noWorkers, "version 1 of", "sendonce migrate")
 	})
+}
+
+func TestDevRefusesADirectoryWithNoPostgreSQLAndSaysWhy(t *testing.T) {
+	t.Parallel()
+	empty := t.TempDir()
+
+	exit := apptest.Run([]string{"dev", "--listen=127.0.0.1:0", "--data-dir=" + t.TempDir(), "--postgres-bin=" + empty})
+
+	equal(t, "exit code", exit.Code, 1)
+	mentions(t, exit.Stderr, "SENDONCE_POSTGRES_BIN", empty)
 }
 
 func TestMigrationsRunOnceWhenSeveralStartTogether(t *testing.T) {

@@ -50,7 +50,10 @@ func findBinaries(ctx context.Context, options Options, major int, owner account
 		if err != nil {
 			return "", err
 		}
-		return dir, checkBinaries(ctx, dir, major, owner)
+		if err := checkBinaries(ctx, dir, major, owner); err != nil {
+			return "", fmt.Errorf("set %s to the bin directory of a PostgreSQL that fits, or unset it: %w", binVariable, err)
+		}
+		return dir, nil
 	}
 	for _, dir := range installed() {
 		if checkBinaries(ctx, dir, major, owner) == nil {
