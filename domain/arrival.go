@@ -32,7 +32,7 @@ func (a Arrive) Decide(d *Draft) (Entry, error) {
 	} else {
 		entry = d.deposit(entry, a.Provider)
 	}
-	if a.Arrival.Reversed && entry.Kind == EntryDeposit {
+	if a.Arrival.Reversed && entry.Kind == EntryDeposit && entry.Amount == a.Arrival.Amount {
 		a.takeBack(d, entry)
 	}
 	return entry, nil

@@ -87,3 +87,11 @@ func TestACustomerIDSurvivesAHeader(t *testing.T) {
 		}
 	}
 }
+
+func TestAReversalOfAnotherAmountMovesNothing(t *testing.T) {
+	f := newFixture(t)
+	succeeded(t, f.hear("bob", domain.ID{}, domain.Arrival{TransactionID: "t", Amount: usd(100)}))
+	succeeded(t, f.hear("bob", domain.ID{}, domain.Arrival{TransactionID: "t", Amount: usd(40), Reversed: true}))
+	f.wantCases(domain.AmountDiffers)
+	f.wantBalance("bob", 100, 0)
+}

@@ -40,6 +40,7 @@ const (
 	EntryFeeReturn     EntryKind = "fee_return"
 	EntryRefund        EntryKind = "refund"
 	EntryReclaim       EntryKind = "reclaim"
+	EntryReclaimReturn EntryKind = "reclaim_return"
 	EntryReceipt       EntryKind = "receipt"
 	EntryDeposit       EntryKind = "deposit"
 	EntryDepositReturn EntryKind = "deposit_return"

@@ -83,8 +83,9 @@ func (h Hear) payout(d *Draft, fact PayoutFact) Status {
 		d.openCase(unmatched, string(h.Provider), h.Notice.ID)
 		return t.Status
 	}
-	if fact.Report.State == PayoutReturned && d.reclaimed(t) {
-		d.openCaseOn(t, Contradiction, "the money went back after it was reclaimed, so the reclaim has to be made good", "reclaimed")
+	if reclaim := d.Bookings[ReclaimID(t.ID)]; reclaim.Kind == EntryReclaim && fact.Report.State == PayoutReturned && !fact.Report.differsFrom(t) {
+		reclaim.Kind, reclaim.Debit, reclaim.Credit = EntryReclaimReturn, reclaim.Credit, reclaim.Debit
+		d.announce(d.book(reclaim, t.Provider))
 	}
 	d.applyReport(&t, fact.Report)
 	d.save(t)

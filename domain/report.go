@@ -14,7 +14,7 @@ func (d *Draft) applyReport(t *Transfer, r PayoutReport) {
 	}
 	t.ProviderRef = cmp.Or(t.ProviderRef, storable(r.ProviderRef))
 	switch {
-	case !r.Amount.IsZero() && r.Amount != t.Amount:
+	case r.differsFrom(*t):
 		d.openCaseOn(*t, AmountDiffers, storable("the provider reports "+r.Amount.String()+" as "+string(r.State)), r.Amount.String())
 		if t.unsent() && (r.State == PayoutAccepted || r.State == PayoutPaid) {
 			d.submit(t)
@@ -41,6 +41,8 @@ func (d *Draft) submit(t *Transfer) {
 	}
 	d.become(t, Submitted)
 }
+
+func (r PayoutReport) differsFrom(t Transfer) bool { return !r.Amount.IsZero() && r.Amount != t.Amount }
 
 func contradicts(report PayoutState, status Status) bool {
 	switch status {

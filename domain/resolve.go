@@ -13,7 +13,7 @@ type CaseAction string
 const (
 	// Dismiss moves nothing.
 	Dismiss CaseAction = "dismiss"
-	// Refund ends the transfer as not paid, if a fresh look-up agrees.
+	// Refund ends the transfer as not paid, unless a fresh look-up says that it is paid or in progress.
 	Refund CaseAction = "refund"
 	// MarkPaid ends an open transfer as paid. One that we never sent needs a fresh look-up that agrees.
 	MarkPaid CaseAction = "mark_paid"
@@ -115,6 +115,8 @@ func (r Resolve) Decide(d *Draft) (Case, error) {
 		return Case{}, &UnverifiedError{Evidence{Provider: t.Provider, Kind: t.Kind, Payout: d.payout(t), At: d.Now}}
 	case r.needsPaid(t) && r.Evidence.Report.State != PayoutPaid:
 		return Case{}, Refuse(ActionNotAllowed, "the provider's look-up says "+r.Evidence.Report.summary())
+	case r.needsPaid(t) && r.Evidence.Report.differsFrom(t):
+		return Case{}, Refuse(ActionNotAllowed, storable("the provider's look-up is for "+r.Evidence.Report.Amount.String()))
 	}
 	// First, so that it is the operator's resolution that stands when the transfer's end would also close the case.
 	c.Resolution = d.resolve(c.ID, r.Action, r.Reason)

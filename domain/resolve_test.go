@@ -105,7 +105,19 @@ func TestAPayoutThatComesBackAfterItsReclaimIsOwedAgain(t *testing.T) {
 	f.wantBalance("alice", 900, 0)
 	f.report(sent, says(returned))
 	f.report(sent, says(returned))
-	f.wantCases(domain.Contradiction)
+	f.wantCases()
+	f.wantBalance("alice", 1000, 0)
+}
+
+func TestAReclaimNeedsTheProviderToNameOurAmount(t *testing.T) {
+	f := newFixture(t)
+	sent := f.send(100)
+	f.report(sent, says(failed))
+	f.report(sent, says(paid))
+	evidence := &domain.Evidence{Report: domain.PayoutReport{State: paid, Amount: usd(10)}}
+	answer := try(f, house, domain.Resolve{Case: f.openCases()[0], Transfer: sent, Action: domain.Reclaim, Reason: "r", Evidence: evidence})
+	equal(t, "refusal", answer.Refused, domain.ActionNotAllowed)
+	f.wantBalance("alice", 1000, 0)
 }
 
 func TestUnmatchedMoneyIsAssignedOnce(t *testing.T) {

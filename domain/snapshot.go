@@ -13,7 +13,7 @@ type Needs struct {
 	Instrument ID
 	Hold       ID
 	Case       ID
-	// Booking asks for an entry about this subject: a deposit's return, if it has one.
+	// Booking asks for an entry about this subject: the return of a deposit or a reclaim, if it has one.
 	Booking ID
 	// PendingOf asks for the oldest [MaxHeldAtOnce] pending transfers of a customer.
 	PendingOf CustomerID

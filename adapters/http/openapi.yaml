@@ -1276,7 +1276,7 @@ components:
     InstrumentKind: {type: string, enum: [virtual_account, mandate, card]}
     EntryKind:
       type: string
-      enum: [send, payment, fee, return, fee_return, refund, reclaim, receipt, deposit, deposit_return, assignment,
+      enum: [send, payment, fee, return, fee_return, refund, reclaim, receipt, deposit, deposit_return, reclaim_return, assignment,
         card_hold, card_release, card_payment, card_refund, top_up, provider_fee]
     EventType:
       type: string
@@ -1284,7 +1284,7 @@ components:
         transfer.returned, transfer.cancelled, collection.pending, collection.sending, collection.submitted,
         collection.paid, collection.failed, collection.returned, collection.cancelled, customer.created, customer.updated,
         instrument.requested, instrument.pending, instrument.active, instrument.closed, wallet.deposit,
-        wallet.deposit_return, wallet.receipt, wallet.assignment, wallet.reclaim, wallet.card_hold, wallet.card_release,
+        wallet.deposit_return, wallet.reclaim_return, wallet.receipt, wallet.assignment, wallet.reclaim, wallet.card_hold, wallet.card_release,
         wallet.card_payment, wallet.card_refund]
     ErrorCode:
       type: string

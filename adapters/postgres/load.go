@@ -20,7 +20,7 @@ var (
 	loadInstruments = instruments.selectAll + `WHERE id = ANY($1)`
 	loadHolds       = holds.selectAll + `WHERE id = ANY($1)`
 	loadCases       = cases.selectAll + `WHERE id = ANY($1)`
-	loadBookings    = entries.selectAll + `WHERE subject = ANY($1) AND kind <> 'send' ORDER BY kind = 'deposit_return'`
+	loadBookings    = entries.selectAll + `WHERE subject = ANY($1) AND kind <> 'send' ORDER BY kind IN ('deposit_return', 'reclaim_return')`
 	loadClaims      = claims.selectAll + `WHERE key_id = ANY($1)`
 	// LIMIT keeps each look-up a subquery, which the planner cannot turn into a join.
 	loadRecipients = `SELECT r.* FROM unnest($1::text[], $2::text[]) AS want (owner, named), LATERAL (` +

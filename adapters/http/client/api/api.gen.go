@@ -103,6 +103,7 @@ const (
 	EntryKindProviderFee   EntryKind = "provider_fee"
 	EntryKindReceipt       EntryKind = "receipt"
 	EntryKindReclaim       EntryKind = "reclaim"
+	EntryKindReclaimReturn EntryKind = "reclaim_return"
 	EntryKindRefund        EntryKind = "refund"
 	EntryKindReturn        EntryKind = "return"
 	EntryKindSend          EntryKind = "send"
@@ -137,6 +138,8 @@ func (e EntryKind) Valid() bool {
 	case EntryKindReceipt:
 		return true
 	case EntryKindReclaim:
+		return true
+	case EntryKindReclaimReturn:
 		return true
 	case EntryKindRefund:
 		return true
@@ -309,6 +312,7 @@ const (
 	EventTypeWalletDepositReturn EventType = "wallet.deposit_return"
 	EventTypeWalletReceipt       EventType = "wallet.receipt"
 	EventTypeWalletReclaim       EventType = "wallet.reclaim"
+	EventTypeWalletReclaimReturn EventType = "wallet.reclaim_return"
 )
 
 // Valid indicates whether the value is a known member of the EventType enum.
@@ -373,6 +377,8 @@ func (e EventType) Valid() bool {
 	case EventTypeWalletReceipt:
 		return true
 	case EventTypeWalletReclaim:
+		return true
+	case EventTypeWalletReclaimReturn:
 		return true
 	default:
 		return false
