@@ -31,7 +31,7 @@ func (s *Service) AddInstrument(ctx context.Context, from Origin, add domain.Add
 // taken reports whether another instrument in use has the external id.
 func (s *Service) taken(ctx context.Context, i domain.Instrument, externalID string) (bool, error) {
 	other, err := s.Directory.InstrumentNamed(ctx, i.Provider, externalID)
-	return err == nil && other.ID != i.ID && other.ExternalID == externalID && other.Status != domain.InstrumentClosed, unlessMissing(err)
+	return err == nil && other.ID != i.ID && other.ExternalID == externalID && other.Status != domain.InstrumentClosed, ports.UnlessMissing(err)
 }
 
 // followInstrument opens an instrument, and then asks after it until it is active or closed.

@@ -91,11 +91,3 @@ func capability[T any](s *Service, name domain.ProviderName) (T, bool) {
 	able, ok := s.Providers[name].(T)
 	return able, ok
 }
-
-// unlessMissing is for look-ups where finding nothing is an answer.
-func unlessMissing(err error) error {
-	if errors.As(err, new(domain.NotFoundError)) {
-		return nil
-	}
-	return err
-}

@@ -79,8 +79,7 @@ func record[R any](ctx context.Context, s *Service, t *turn, command domain.Comm
 	giveUpAt := time.Now().Add(s.Timing.Lease() - s.Timing.CallTimeout)
 	for {
 		result, err := run(ctx, s, workerActor, t.Customer, command)
-		passing := errors.Is(err, ports.ErrBusy) || errors.Is(err, ports.ErrOverloaded) || errors.Is(err, ports.ErrUnavailable)
-		if !passing || errors.Is(t.health, errNoCall) || time.Now().After(giveUpAt) {
+		if !ports.Retryable(err) || errors.Is(t.health, errNoCall) || time.Now().After(giveUpAt) {
 			return result, err
 		}
 		time.Sleep(recordRetry)

@@ -58,7 +58,7 @@ func (s *Service) match(ctx context.Context, provider domain.ProviderName, fact 
 	case domain.PayoutFact:
 		id, _ := domain.ParseID(fact.Reference)
 		transfer, err := s.Directory.Transfer(ctx, id)
-		return transfer.Customer, transfer.ID, unlessMissing(err)
+		return transfer.Customer, transfer.ID, ports.UnlessMissing(err)
 	case domain.Arrival:
 		name, kind = fact.Account, domain.VirtualAccount
 	case domain.CardFact:
@@ -74,7 +74,7 @@ func (s *Service) match(ctx context.Context, provider domain.ProviderName, fact 
 		instrument, err = s.Directory.InstrumentNamed(ctx, provider, report.ExternalID)
 	}
 	if err != nil || instrument.Kind != cmp.Or(kind, instrument.Kind) {
-		return domain.House, domain.ID{}, unlessMissing(err)
+		return domain.House, domain.ID{}, ports.UnlessMissing(err)
 	}
 	return instrument.Customer, instrument.ID, nil
 }

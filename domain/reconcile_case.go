@@ -2,7 +2,6 @@ package domain
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"time"
 )
@@ -56,15 +55,13 @@ func (r RaiseBreak) Decide(d *Draft) (opened bool, _ error) {
 	return true, nil
 }
 
-var accountLike = regexp.MustCompile(`\d{4,}(\d{4})`)
-
 // name is for a case's words. A reference that is not ours may be a narration, with an account number in it.
 func (l StatementLine) name() string {
 	name := "no reference"
 	if id, found := l.TransferID(); found {
 		name = id.String()
 	} else if l.Reference != "" {
-		name = strconv.Quote(accountLike.ReplaceAllString(l.Reference, "****$1"))
+		name = strconv.Quote(Redact(l.Reference))
 	}
 	if l.ProviderRef != "" {
 		name += " (its " + l.ProviderRef + ")"

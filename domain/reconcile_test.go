@@ -104,7 +104,7 @@ func TestAStrangersPayoutOpensOneCaseThatHidesItsAccount(t *testing.T) {
 	world := domaintest.New(t)
 	line := domain.StatementLine{Reference: "to 0123456789", Amount: domain.Money{Minor: 5, Currency: "USD"}, State: domain.PayoutPaid}
 	found := domain.Comparison{Provider: "bank"}.Judge(domain.Transfer{}, []domain.ListedLine{{StatementLine: line}})
-	if !strings.Contains(found.Detail, "to ****6789") {
+	if !strings.Contains(found.Detail, "to ••••6789") {
 		t.Errorf("the detail is %q", found.Detail)
 	}
 	for _, want := range []bool{true, false} {

@@ -2,6 +2,7 @@ package ports
 
 import (
 	"context"
+	"errors"
 	"math/big"
 	"time"
 
@@ -16,6 +17,14 @@ type Directory interface {
 	// preferring one in use to one that is closed.
 	InstrumentNamed(ctx context.Context, provider domain.ProviderName, name string) (domain.Instrument, error)
 	Case(ctx context.Context, id domain.ID) (domain.Case, error)
+}
+
+// UnlessMissing drops a miss, for look-ups where finding nothing is an answer.
+func UnlessMissing(err error) error {
+	if errors.As(err, new(domain.NotFoundError)) {
+		return nil
+	}
+	return err
 }
 
 // Reader answers the API's and the console's questions. Lists run newest first,

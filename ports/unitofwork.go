@@ -24,3 +24,8 @@ var (
 	// ErrUnavailable means that something we depend on did not answer. The outcome is unknown.
 	ErrUnavailable = errors.New("a service that we depend on is unavailable")
 )
+
+// Retryable reports whether err is one of those.
+func Retryable(err error) bool {
+	return errors.Is(err, ErrBusy) || errors.Is(err, ErrOverloaded) || errors.Is(err, ErrUnavailable)
+}

@@ -1,17 +1,15 @@
 package http
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
-	"net/url"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"github.com/sendonce/sendonce/adapters/provider"
@@ -30,8 +28,8 @@ type EventSender struct {
 
 // NewEventSender signs with each of the secrets, so that a receiver can move from one to the next.
 func NewEventSender(address string, secrets []string) (*EventSender, error) {
-	if parsed, err := url.Parse(address); err != nil || (parsed.Scheme != "https" && parsed.Scheme != "http") || parsed.Host == "" {
-		return nil, errors.New("the URL must begin with https:// or http://")
+	if err := provider.Endpoint(address); err != nil {
+		return nil, err
 	}
 	errBadSecret := errors.New("each secret must be whsec_ and at least 24 bytes in base64, as from: echo whsec_$(openssl rand -base64 32)")
 	sender := &EventSender{url: address, client: provider.NewHTTPClient()}
@@ -58,22 +56,13 @@ func (s *EventSender) Deliver(ctx context.Context, e domain.Event) error {
 			return err
 		}
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.url, bytes.NewReader(body))
-	if err != nil {
-		return err
+	header := http.Header{}
+	header.Set(standardwebhooks.HeaderWebhookID, e.ID)
+	header.Set(standardwebhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
+	header.Set(standardwebhooks.HeaderWebhookSignature, strings.Join(signatures, " "))
+	reply, err := provider.Call(ctx, s.client, provider.Request{Method: http.MethodPost, URL: s.url, Header: header, Body: jsontext.Value(body)})
+	if err == nil && reply.Status/100 != 2 {
+		return fmt.Errorf("the receiver answered %d", reply.Status)
 	}
-	request.Header.Set("Content-Type", jsonType)
-	request.Header.Set(standardwebhooks.HeaderWebhookID, e.ID)
-	request.Header.Set(standardwebhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
-	request.Header.Set(standardwebhooks.HeaderWebhookSignature, strings.Join(signatures, " "))
-	response, err := s.client.Do(request)
-	if err != nil {
-		return errors.Unwrap(err) // The wrapper quotes the URL, which may hold a secret.
-	}
-	defer func() { _ = response.Body.Close() }()
-	_, _ = io.CopyN(io.Discard, response.Body, smallBody) // Read so that the connection can be used again.
-	if response.StatusCode/100 != 2 {
-		return fmt.Errorf("the receiver answered %d", response.StatusCode)
-	}
-	return nil
+	return err
 }

@@ -17,12 +17,22 @@ func BaseURL(setting string) (string, error) {
 		return "", errors.New("the base URL must look like https://api.example.com")
 	case base.User != nil || strings.ContainsAny(setting, "?#"):
 		return "", errors.New("the base URL must have no user, query or fragment")
-	case base.Scheme == "https", base.Scheme == "http" && loopback(base.Hostname()):
+	case base.Scheme == "https", base.Scheme == "http" && Loopback(base.Hostname()):
 		return strings.TrimRight(base.String(), "/"), nil
 	}
 	return "", errors.New("the base URL must be https, or http on loopback")
 }
 
-func loopback(host string) bool {
+// Loopback reports whether a host is this machine.
+func Loopback(host string) bool {
 	return strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
+}
+
+// Endpoint checks one of the team's own URLs, which unlike a base URL may have a query.
+func Endpoint(setting string) error {
+	address, _, _ := strings.Cut(setting, "?")
+	if _, err := BaseURL(address); err != nil {
+		return errors.New("the URL must be https, or http on loopback, with no user or fragment")
+	}
+	return nil
 }

@@ -12,6 +12,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/sendonce/sendonce/domain"
 )
 
 const maxReplyBytes = 4 << 20
@@ -95,7 +97,7 @@ func withoutValue(err error) error {
 		return nil
 	}
 	if mismatch, ok := errors.AsType[*json.SemanticError](err); ok {
-		return fmt.Errorf("unexpected JSON value at %q", Redact(string(mismatch.JSONPointer)))
+		return fmt.Errorf("unexpected JSON value at %q", domain.Redact(string(mismatch.JSONPointer)))
 	}
 	return errors.New("not valid JSON")
 }

@@ -2,7 +2,6 @@ package provider
 
 import (
 	"net/http"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -24,7 +23,7 @@ func Unanswered(err error) (domain.PayoutReport, error) {
 
 // Deferred reports a call that certainly had no effect and may work later.
 func Deferred(reason string, retryAfter time.Duration) domain.PayoutReport {
-	return domain.PayoutReport{State: domain.PayoutDeferred, Reason: Redact(reason), RetryAfter: retryAfter}
+	return domain.PayoutReport{State: domain.PayoutDeferred, Reason: domain.Redact(reason), RetryAfter: retryAfter}
 }
 
 // RetryAfter reads a header that holds seconds or an HTTP date. It gives
@@ -37,12 +36,4 @@ func RetryAfter(value string) time.Duration {
 		return min(max(time.Until(date), 0), maxRetryAfter)
 	}
 	return 0
-}
-
-var longNumber = regexp.MustCompile(`[0-9]{7,}`)
-
-// Redact keeps only the last four digits of each long number, so
-// that a provider's own words can go into a reason or an error.
-func Redact(text string) string {
-	return longNumber.ReplaceAllStringFunc(text, func(number string) string { return "***" + number[len(number)-4:] })
 }

@@ -17,9 +17,3 @@ func TestRetryAfterIsBetweenNothingAndAnHour(t *testing.T) {
 		}
 	}
 }
-
-func TestRedactHidesAccountNumbersButNotCodes(t *testing.T) {
-	if got := provider.Redact("no account 0123456789 at 090286"); got != "no account ***6789 at 090286" {
-		t.Error(got)
-	}
-}

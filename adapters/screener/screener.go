@@ -26,9 +26,8 @@ type Client struct {
 // New checks the settings, with no I/O. An empty bearerToken sends no credential.
 func New(url, bearerToken string) (*Client, error) {
 	url, bearerToken = strings.TrimSpace(url), strings.TrimSpace(bearerToken)
-	address, _, _ := strings.Cut(url, "?")
-	if _, err := provider.BaseURL(address); err != nil {
-		return nil, errors.New("the screener's URL must be https, or http on loopback, with no user or fragment")
+	if err := provider.Endpoint(url); err != nil {
+		return nil, err
 	}
 	if strings.ContainsFunc(bearerToken, func(r rune) bool { return r <= ' ' || r > '~' }) {
 		return nil, errors.New(`the screener's token must be printable ASCII with no spaces, and without the word "Bearer"`)

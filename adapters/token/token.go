@@ -53,9 +53,8 @@ func New(ctx context.Context, jwksURL, issuer, audience string) (*Verifier, erro
 
 func start(ctx context.Context, jwksURL, issuer, audience string, p pace) (*Verifier, error) {
 	jwksURL, issuer, audience = strings.TrimSpace(jwksURL), strings.TrimSpace(issuer), strings.TrimSpace(audience)
-	address, _, _ := strings.Cut(jwksURL, "?")
-	if _, err := provider.BaseURL(address); err != nil {
-		return nil, errors.New("the JWKS URL must be https, or http on loopback, with no user or fragment")
+	if err := provider.Endpoint(jwksURL); err != nil {
+		return nil, err
 	}
 	if issuer == "" || audience == "" {
 		return nil, errors.New("customer tokens need an issuer and an audience")

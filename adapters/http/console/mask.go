@@ -14,12 +14,6 @@ import (
 )
 
 var (
-	// harmless is what has many digits and is no account: a UUID, a date, an amount with decimals.
-	harmless = `[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\b20\d\d-[01]\d-[0-3]\d(?:T|\b)|\b\d+\.\d{2,3}\b`
-	// accountLike is an IBAN, or eight digits and more, which people group with spaces and hyphens.
-	accountLike = `\b[a-z]{2}\d\d(?: ?[a-z0-9]{4}){1,2}(?: ?\d{4})[a-z0-9]*(?: \d{1,4}\b)*|\d(?:[\p{Zs}-]?\d){7,}`
-	manyDigits  = regexp.MustCompile(`(?i)(` + harmless + `)|` + accountLike)
-
 	accountMember = regexp.MustCompile(`(?i)(account|acct|card)[_-]?(number|num|no)$|^(iban|nuban|pan|bvn|number)$`)
 	amountMember  = regexp.MustCompile(`(?i)amount|fee|balance`)
 	// publicMembers of a destination name a bank or a customer, and no account.
@@ -29,18 +23,12 @@ var (
 // masker hides account numbers: whatever looks like one, and those of one destination whatever they look like.
 type masker struct{ destination domain.Destination }
 
-// lastFour shows at most half of a short number.
-func lastFour(account string) string {
-	characters := []rune(strings.NewReplacer(" ", "", "-", "").Replace(account))
-	return "••••" + string(characters[len(characters)-min(4, len(characters)/2):])
-}
-
 // Member shows a member of the destination.
 func (m masker) Member(name string) string {
 	if slices.Contains(publicMembers, name) {
 		return m.destination[name]
 	}
-	return lastFour(m.destination[name])
+	return domain.MaskAccount(m.destination[name])
 }
 
 // Reference is for a key or a provider's reference, whose other digits people need whole.
@@ -55,18 +43,7 @@ func (m masker) Reference(text string) string {
 }
 
 // Text is for free text.
-func (m masker) Text(text string) string {
-	text = m.Reference(text)
-	var masked strings.Builder
-	done := 0
-	for _, match := range manyDigits.FindAllStringSubmatchIndex(text, -1) {
-		if isHarmless := match[2] >= 0; !isHarmless {
-			masked.WriteString(text[done:match[0]] + lastFour(text[match[0]:match[1]]))
-			done = match[1]
-		}
-	}
-	return masked.String() + text[done:]
-}
+func (m masker) Text(text string) string { return domain.Redact(m.Reference(text)) }
 
 // Payload lays out a provider's event. Reading it as JSON keeps its amounts
 // legible, and finds an account by its member's name or behind escapes.
@@ -101,7 +78,7 @@ func (m masker) value(member string, token jsontext.Token) jsontext.Token {
 	case !isNumber && token.Kind() != '"':
 		return token
 	case accountMember.MatchString(member):
-		return jsontext.String(lastFour(text))
+		return jsontext.String(domain.MaskAccount(text))
 	case isNumber && amountMember.MatchString(member):
 		return token
 	}

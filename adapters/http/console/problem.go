@@ -46,7 +46,7 @@ func (c *Console) explain(v *visit, err error) *problem {
 		return &problem{Status: http.StatusNotFound, Message: "There is " + missing.Error() + "."}
 	}
 	c.Log.Error("console request", zap.String("route", v.r.Pattern), zap.String("actor", string(v.caller.Actor)), zap.Error(err))
-	if errors.Is(err, ports.ErrUnavailable) || errors.Is(err, ports.ErrOverloaded) || errors.Is(err, ports.ErrBusy) {
+	if ports.Retryable(err) {
 		return &problem{Status: http.StatusServiceUnavailable, Message: "The database or the provider did not answer in time."}
 	}
 	return &problem{Status: http.StatusInternalServerError, Message: "Something went wrong, and the cause is in the service's log."}

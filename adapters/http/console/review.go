@@ -12,7 +12,7 @@ import (
 type option struct{ Value, Effect string }
 
 var effects = map[domain.CaseAction]string{
-	domain.Refund:   "Ends the transfer as not paid and puts the money back where it began. The provider is asked first, and must agree.",
+	domain.Refund:   "Ends the transfer as not paid and puts the money back where it began. The provider is asked first, and must not say paid or in progress. A status that Sendonce cannot read is refunded on your word.",
 	domain.MarkPaid: "Ends the transfer as paid, on your word. Choose it only with the provider's confirmation in hand.",
 	domain.Reclaim:  "Takes a refunded payout from the wallet again, or credits a collection. The provider is asked first, and must say that it paid.",
 	domain.Assign:   "Moves the amount between suspense and the wallet of the customer named below.",

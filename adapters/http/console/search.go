@@ -2,7 +2,6 @@ package console
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"strings"
 	"unicode"
@@ -54,19 +53,19 @@ func (c *Console) searchIDs(v *visit, m *matches) error {
 	customer, err := c.Reader.Customer(v.ctx, domain.CustomerID(m.Text))
 	m.Customer = customer.ID
 	id, isID := domain.ParseID(m.Text)
-	if err = unlessMissing(err); err != nil || !isID {
+	if err = ports.UnlessMissing(err); err != nil || !isID {
 		return err
 	}
 	t, err := c.Reader.Transfer(v.ctx, id)
 	if err == nil {
 		m.Transfers = append(m.Transfers, t)
 	}
-	if err = unlessMissing(err); err != nil || !v.caller.Has(domain.ScopeOperate) {
+	if err = ports.UnlessMissing(err); err != nil || !v.caller.Has(domain.ScopeOperate) {
 		return err
 	}
 	found, err := c.Reader.Case(v.ctx, id)
 	m.Case = found.ID
-	return unlessMissing(err)
+	return ports.UnlessMissing(err)
 }
 
 func (c *Console) searchReferences(v *visit, m *matches) error {
@@ -87,11 +86,4 @@ func (c *Console) searchReferences(v *visit, m *matches) error {
 		}
 	}
 	return nil
-}
-
-func unlessMissing(err error) error {
-	if errors.As(err, new(domain.NotFoundError)) {
-		return nil
-	}
-	return err
 }

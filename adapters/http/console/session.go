@@ -9,7 +9,6 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"net/url"
 	"path"
@@ -17,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sendonce/sendonce/adapters/provider"
 	"github.com/sendonce/sendonce/domain"
 	"github.com/sendonce/sendonce/ports"
 )
@@ -127,7 +127,7 @@ func (v *visit) onPlainLoopback() bool {
 	if origin, err := url.Parse(v.r.Header.Get("Origin")); err == nil && origin.Host != "" {
 		site = origin
 	}
-	return v.r.TLS == nil && site.Scheme == "http" && (site.Hostname() == "localhost" || net.ParseIP(site.Hostname()).IsLoopback())
+	return v.r.TLS == nil && site.Scheme == "http" && provider.Loopback(site.Hostname())
 }
 
 // withinConsole returns the address if it is a page of the console, and otherwise the first page.

@@ -104,7 +104,7 @@ var whereabouts = map[domain.Status]string{
 func (t transferView) whereIsTheMoney(cases []domain.Case) string {
 	switch {
 	case slices.ContainsFunc(cases, func(c domain.Case) bool { return c.Resolution.Action == domain.Reclaim }):
-		return "It had ended unpaid, but the provider paid it after all, so an operator corrected the wallet. The entries show how."
+		return "It had ended unpaid, but the provider paid it after all, so an operator corrected the wallet. The entries show that, and any return since."
 	case t.Kind != domain.Collection:
 		return whereabouts[t.Status]
 	case t.Status == domain.Paid:
@@ -121,7 +121,11 @@ func (c *Console) transfer(v *visit) (page, error) {
 		return page{}, err
 	}
 	timeline, err := c.Reader.Timeline(v.ctx, t.Transfer)
+	where := t.whereIsTheMoney(timeline.Cases)
+	if !v.caller.Has(domain.ScopeOperate) {
+		timeline.Cases = nil
+	}
 	return page{file: "transfer", Title: "Transfer " + short(t.ID), Data: map[string]any{
-		"Transfer": t, "Where": t.whereIsTheMoney(timeline.Cases), "Steps": t.steps(timeline), "Entries": timeline.Entries, "Cases": timeline.Cases,
+		"Transfer": t, "Where": where, "Steps": t.steps(timeline), "Entries": timeline.Entries, "Cases": timeline.Cases,
 	}}, err
 }

@@ -179,23 +179,15 @@ func TestPromotedStandbyHasEverySynchronousCommit(t *testing.T) {
 	expect(t, standby.URL(), readNote, "kept,new")
 }
 
-func TestBackupRestoresTheEarlierState(t *testing.T) {
+func TestCommandRunsAClientProgramOnTheServer(t *testing.T) {
 	t.Parallel()
 	server := start(t, embedded.Options{Dir: t.TempDir()})
 	must(t, execute(t.Context(), server.URL(), writeNote))
-	backup := t.TempDir()
-	must(t, server.Backup(t.Context(), backup))
-	must(t, execute(t.Context(), server.URL(), "INSERT INTO note VALUES ('later')"))
-	if err := server.Backup(t.Context(), backup); err == nil {
-		t.Error("a second backup replaced the first")
-	}
-	expect(t, start(t, embedded.Options{Dir: backup}).URL(), readNote, "kept")
-
 	dump := filepath.Join(t.TempDir(), "dump.sql")
 	must(t, server.Command(t.Context(), "pg_dump", "--file", dump).Run())
 	text, err := os.ReadFile(dump)
 	must(t, err)
-	if !strings.Contains(string(text), "later") {
+	if !strings.Contains(string(text), "kept") {
 		t.Errorf("the dump lacks the last row:\n%s", text)
 	}
 }

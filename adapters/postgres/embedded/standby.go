@@ -9,11 +9,6 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// Backup copies the running server into dir. Start on that directory restores the copy.
-func (s *Server) Backup(ctx context.Context, dir string) error {
-	return s.copyTo(ctx, dir)
-}
-
 // StartStandby starts a read-only copy in options.Dir that streams from s, with the programs and
 // settings of s unless options say otherwise. Replication is asynchronous until
 // synchronous_standby_names is set on s.

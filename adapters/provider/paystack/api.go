@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/adapters/provider"
+	"github.com/sendonce/sendonce/domain"
 )
 
 // envelope wraps every reply. Its Status describes the call, never the transfer.
@@ -56,7 +57,7 @@ func call[T any](ctx context.Context, ps *Provider, request provider.Request) (b
 	if err := reply.Decode(&body); err != nil {
 		return body, err
 	}
-	message := provider.Redact(strings.ReplaceAll(body.Message, ps.key, "***"))
+	message := domain.Redact(strings.ReplaceAll(body.Message, ps.key, "***"))
 	denied := body.Status != nil && !*body.Status
 	switch {
 	case reply.Status/100 == 2 && !denied && body.Data != nil:

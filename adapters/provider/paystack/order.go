@@ -70,7 +70,7 @@ func (on rail) report(r record) domain.PayoutReport {
 	if report.State != domain.PayoutPaid {
 		report.Reason = fmt.Sprintf("Paystack's status is %q", r.Status)
 		if r.GatewayResponse != "" {
-			report.Reason += ": " + provider.Redact(r.GatewayResponse)
+			report.Reason += ": " + domain.Redact(r.GatewayResponse)
 		}
 	}
 	if r.Status == "otp" {

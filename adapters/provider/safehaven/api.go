@@ -16,6 +16,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/sendonce/sendonce/adapters/provider"
+	"github.com/sendonce/sendonce/domain"
 )
 
 const pageSize = 100
@@ -85,7 +86,7 @@ var quotedToken = regexp.MustCompile(tokenParameter + `=[\w.~-]+`)
 
 func (a answer) failure() error {
 	// A complaint about the callback URL may quote it.
-	message := provider.Redact(quotedToken.ReplaceAllString(string(a.Message), tokenParameter+"=***"))
+	message := domain.Redact(quotedToken.ReplaceAllString(string(a.Message), tokenParameter+"=***"))
 	return fmt.Errorf("status %d and code %q from Safe Haven: %.200s", a.Status, a.Code, message)
 }
 

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/bojanz/currency"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/sendonce/sendonce/adapters/provider"
@@ -62,11 +61,7 @@ func (id *virtualAccountID) UnmarshalJSON(data []byte) error {
 
 // money rounds to the nearest kobo, which removes only the noise of Safe Haven's own floats.
 func (r record) money() (domain.Money, error) {
-	m := domain.Money{Currency: naira}
-	amount, err := currency.NewAmount(string(r.Amount), string(naira))
-	if err == nil {
-		m.Minor, err = amount.Int64()
-	}
+	m, err := provider.Money(string(r.Amount), naira)
 	if err != nil || m.Validate() != nil {
 		return domain.Money{}, errors.New("a transfer at Safe Haven has no readable amount")
 	}
@@ -98,7 +93,7 @@ func (r record) report(reference string) (domain.PayoutReport, error) {
 	}
 	return domain.PayoutReport{
 		State: r.state(), ProviderRef: r.SessionID, Amount: amount,
-		Reason: provider.Redact(fmt.Sprintf("status %q, code %q", r.Status, r.Code)),
+		Reason: domain.Redact(fmt.Sprintf("status %q, code %q", r.Status, r.Code)),
 	}, nil
 }
 

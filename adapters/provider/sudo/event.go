@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/bojanz/currency"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/sendonce/sendonce/adapters/provider"
@@ -49,17 +48,7 @@ type price struct {
 }
 
 // money rounds half away from zero, so that a hold, its capture and its refund all agree.
-func (p price) money() (domain.Money, error) {
-	amount, err := currency.NewAmount(string(p.Amount), string(p.Currency))
-	if err != nil {
-		return domain.Money{}, errors.New("the amount is not a number in a known currency")
-	}
-	minor, err := amount.Int64()
-	if err != nil || minor > domain.MaxMinor || minor < -domain.MaxMinor {
-		return domain.Money{}, errors.New("the amount is too large")
-	}
-	return domain.Money{Minor: minor, Currency: p.Currency}, nil
-}
+func (p price) money() (domain.Money, error) { return provider.Money(string(p.Amount), p.Currency) }
 
 var translations = map[string]func(resource) (domain.Fact, error){
 	"authorization.request":  resource.request,
