@@ -59,18 +59,26 @@ CREATE TABLE commits (
     flows      json NOT NULL
 ) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 5000, vacuum_truncate = false);
 
-CREATE TABLE events (
-    commit_id   bigint NOT NULL,
-    at          timestamptz NOT NULL,
-    amount      bigint NOT NULL,
-    subject     uuid,
-    n           integer NOT NULL,
-    version     integer NOT NULL,
-    type        text COLLATE "C" NOT NULL,
-    customer_id text NOT NULL,
-    currency    text COLLATE "C" NOT NULL,
-    PRIMARY KEY (commit_id, n)
-);
+-- One row holds a commit's events, so that an event costs neither a row nor an index entry.
+CREATE TABLE commit_events (
+    commit_id   bigint PRIMARY KEY,
+    type        text[] NOT NULL,
+    customer_id text[] NOT NULL,
+    subject     uuid[] NOT NULL,
+    version     bigint[] NOT NULL,
+    amount      bigint[] NOT NULL,
+    currency    text[] NOT NULL,
+    at          timestamptz[] NOT NULL
+) WITH (toast_tuple_target = 8160);
+-- Compressing a large batch would cost more than the rows that it saves.
+ALTER TABLE commit_events
+    ALTER type SET STORAGE EXTERNAL, ALTER customer_id SET STORAGE EXTERNAL, ALTER subject SET STORAGE EXTERNAL,
+    ALTER version SET STORAGE EXTERNAL, ALTER amount SET STORAGE EXTERNAL, ALTER currency SET STORAGE EXTERNAL, ALTER at SET STORAGE EXTERNAL;
+
+CREATE VIEW events AS
+SELECT commit_id, e.*
+FROM commit_events, unnest(type, customer_id, subject, version, amount, currency, at)
+    WITH ORDINALITY AS e (type, customer_id, subject, version, amount, currency, at, n);
 
 CREATE TABLE feed (
     position  bigint PRIMARY KEY,

@@ -13,6 +13,7 @@ import (
 
 	"github.com/gin-gonic/gin"
 	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
 
 	"github.com/sendonce/sendonce/app"
 	"github.com/sendonce/sendonce/domain"
@@ -27,12 +28,14 @@ type call struct {
 	// reserved is this call's share of the budget for large bodies.
 	reserved int64
 	bodyRead bool
+
+	requestID, from string
+	began           time.Time
 }
 
 // serve wraps a route in what every request gets: an id, the access check, one way to fail, and a log line.
 func (a *API) serve(r route) gin.HandlerFunc {
 	return func(g *gin.Context) {
-		began := time.Now()
 		id := g.GetHeader("X-Request-Id")
 		if domain.ValidateName("", id) != nil {
 			id = strconv.FormatUint(rand.Uint64(), 36)
@@ -41,7 +44,7 @@ func (a *API) serve(r route) gin.HandlerFunc {
 
 		g.Request.Pattern = r.path // It names the request's span.
 
-		c := &call{gin: g, ctx: g.Request.Context()}
+		c := &call{gin: g, ctx: g.Request.Context(), requestID: id, began: time.Now()}
 		err := a.handle(r, c)
 		if c.reserved > 0 {
 			a.largeBodies.Release(c.reserved)
@@ -51,19 +54,30 @@ func (a *API) serve(r route) gin.HandlerFunc {
 			c.fail(err)
 		}
 
-		// The route, never the URL: a webhook's URL can hold a secret.
-		level, cause := zap.InfoLevel, zap.Skip()
+		c.from = a.clientAddress(g)
 		if hungUp := c.ctx.Err() != nil; !hungUp && (cutShort || g.Writer.Status() >= http.StatusInternalServerError) {
-			level, cause = zap.ErrorLevel, zap.Error(err)
+			a.Log.Error("request", zap.Inline(c), zap.Error(err))
+		} else {
+			a.Log.Info("request", zap.Inline(c))
 		}
-		a.Log.Log(level, "request", zap.String("id", id), zap.String("method", g.Request.Method), zap.String("route", g.FullPath()),
-			zap.Int("status", g.Writer.Status()), zap.Int64("micros", time.Since(began).Microseconds()),
-			zap.String("actor", string(c.Actor)), zap.String("customer", string(c.Customer)), zap.String("from", a.clientAddress(g)), cause)
 		if cutShort {
 			// A broken connection is the only way left to say that the body is not whole.
 			panic(http.ErrAbortHandler)
 		}
 	}
+}
+
+// MarshalLogObject logs the route, never the URL: a webhook's URL can hold a secret.
+func (c *call) MarshalLogObject(line zapcore.ObjectEncoder) error {
+	line.AddString("id", c.requestID)
+	line.AddString("method", c.gin.Request.Method)
+	line.AddString("route", c.gin.FullPath())
+	line.AddInt("status", c.gin.Writer.Status())
+	line.AddInt64("micros", time.Since(c.began).Microseconds())
+	line.AddString("actor", string(c.Actor))
+	line.AddString("customer", string(c.Customer))
+	line.AddString("from", c.from)
+	return nil
 }
 
 func (a *API) clientAddress(g *gin.Context) string {

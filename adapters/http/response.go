@@ -67,8 +67,11 @@ var noStore = []string{"no-store"}
 func (c *call) write(response domain.Response, contentType string) {
 	header := c.gin.Writer.Header()
 	header["Content-Type"] = []string{contentType}
-	header["Content-Length"] = []string{strconv.Itoa(len(response.Body))}
-	header["Cache-Control"] = noStore
+	// No cache keeps the answer to a POST, and net/http measures a short body by itself.
+	if c.gin.Request.Method == http.MethodGet {
+		header["Content-Length"] = []string{strconv.Itoa(len(response.Body))}
+		header["Cache-Control"] = noStore
+	}
 	c.gin.Writer.WriteHeader(response.Status)
 	_, _ = c.gin.Writer.Write(response.Body) // A caller who has hung up will retry.
 }

@@ -17,16 +17,22 @@ type array struct {
 }
 
 // arrayPlan implements [pgtype.WrappedEncodePlanNextSetter], and needs no next plan.
-type arrayPlan struct{}
+type arrayPlan struct {
+	// scratch is the connection's, for one statement's parameters at a time.
+	scratch []byte
+}
 
-func planArrays(value any) (pgtype.WrappedEncodePlanNextSetter, any, bool) {
+func (p arrayPlan) plan(value any) (pgtype.WrappedEncodePlanNextSetter, any, bool) {
 	_, isArray := value.(array)
-	return arrayPlan{}, pgtype.FlatArray[any]{}, isArray
+	return p, pgtype.FlatArray[any]{}, isArray
 }
 
 func (arrayPlan) SetNext(pgtype.EncodePlan) {}
 
-func (arrayPlan) Encode(value any, buffer []byte) ([]byte, error) {
+func (p arrayPlan) Encode(value any, buffer []byte) ([]byte, error) {
+	if len(buffer) == 0 {
+		buffer = p.scratch
+	}
 	a := value.(array)
 	const dimensions, mayHaveNulls, lowerBound = 1, 1, 1
 	for _, word := range [...]uint32{dimensions, mayHaveNulls, a.elementOID, uint32(a.length), lowerBound} {

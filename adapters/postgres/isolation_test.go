@@ -205,3 +205,18 @@ func TestAClientThatStopsPartwayThroughABatchLosesItsLocks(t *testing.T) {
 	})
 	b.must(sendOrder("alice", "k", 100))
 }
+
+func TestAWalletChangedWithoutItsLockIsNeitherOverwrittenNorSkipped(t *testing.T) {
+	t.Parallel()
+	b := newBank(t)
+	b.open("alice")
+	meddler := b.session(`SELECT`)
+	meddled := tampered(sendOrder("alice", "k", 100), func(*domain.Changes) {
+		if _, err := meddler.Exec(t.Context(), `UPDATE wallets SET day_count = 0`); err != nil {
+			t.Error(err)
+		}
+	})
+	if _, err := b.do(meddled); err == nil || b.available("alice") != 1000 {
+		t.Errorf("got %v with %d left", err, b.available("alice"))
+	}
+}

@@ -15,7 +15,6 @@ var (
 	lockCustomers = customers.selectAll + `WHERE id = ANY($1) FOR NO KEY UPDATE SKIP LOCKED`
 	findCustomers = `SELECT id FROM customers WHERE id = ANY($1)`
 
-	loadWallets     = wallets.selectAll + `WHERE customer_id = ANY($1)`
 	loadTransfers   = transfers.selectAll + `WHERE id = ANY($1)`
 	loadInstruments = instruments.selectAll + `WHERE id = ANY($1)`
 	loadHolds       = holds.selectAll + `WHERE id = ANY($1)`
@@ -67,12 +66,12 @@ func wantsOf(jobs []*job) *wants {
 }
 
 // queueLoad locks the customers that are free, and fills the snapshot when the batch is sent.
-func (w *wants) queueLoad(batch *pgx.Batch, s *domain.Snapshot) {
+func (w *wants) queueLoad(batch *pgx.Batch, s *domain.Snapshot, walletPlaces places) {
 	clear(s.Customers)
 	each(batch, customers.targets, func(c domain.Customer) { s.Customers[c.ID] = c }, lockCustomers, w.customers)
 
 	// The rest is read in later statements than the lock: a statement's snapshot predates its locks.
-	each(batch, wallets.targets, func(w domain.Wallet) { s.Wallets[w.WalletRef] = w }, loadWallets, w.customers)
+	walletPlaces.queueLoad(batch, s, w.customers)
 	if len(w.recipients) > 0 {
 		var owners, names []string
 		for ref := range w.recipients {

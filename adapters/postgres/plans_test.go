@@ -28,7 +28,7 @@ func TestPlansCachedOnEmptyTablesNeverScanThem(t *testing.T) {
 	conn := b.session(`VACUUM ANALYZE`)
 	b.exec(conn, `BEGIN;`+cachedPlans)
 	for i, sql := range []string{
-		awaitCustomer, lockCustomers, findCustomers, loadWallets, loadTransfers, loadInstruments, loadHolds, loadCases, loadBookings,
+		awaitCustomer, lockCustomers, findCustomers, loadWallets, updateWallets, loadTransfers, loadInstruments, loadHolds, loadCases, loadBookings,
 		loadClaims, loadRecipients, loadPending, resolveCase, leaseTasks, deleteTasks, postponeTasks, purgeClaims,
 	} {
 		var arguments []string

@@ -11,7 +11,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/sendonce/sendonce/domain"
@@ -64,11 +63,7 @@ func configure(ctx context.Context, url string) (*pgxpool.Config, error) {
 	if !strings.Contains(url, "pool_max_conns") {
 		config.MaxConns = poolSize
 	}
-	config.AfterConnect = func(_ context.Context, conn *pgx.Conn) error {
-		types := conn.TypeMap()
-		types.TryWrapEncodePlanFuncs = append([]pgtype.TryWrapEncodePlanFunc{planArrays}, types.TryWrapEncodePlanFuncs...)
-		return nil
-	}
+	config.AfterConnect = prepareConnection
 	config.PingTimeout = time.Second
 	config.ConnConfig.OnNotice = noteCancelledWait
 	if config.ConnConfig.ConnectTimeout == 0 {

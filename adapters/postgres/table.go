@@ -32,8 +32,11 @@ func newTable[T any](name string, columns ...column[T]) *table[T] {
 // upsert sets the changing columns of rows that exist. Unlike UPDATE … FROM unnest it has
 // no join, so there is no plan that could go bad as the table grows.
 func (t *table[T]) upsert(key, changing string) string {
-	return t.insertAll + "ON CONFLICT (" + key + ") DO UPDATE SET (" + changing + ") = ROW(excluded." +
-		strings.ReplaceAll(changing, ", ", ", excluded.") + ")"
+	return t.insertAll + "ON CONFLICT (" + key + ") DO UPDATE SET (" + changing + ") = ROW(" + qualified("excluded", changing) + ")"
+}
+
+func qualified(source, names string) string {
+	return source + "." + strings.ReplaceAll(names, ", ", ", "+source+".")
 }
 
 func (t *table[T]) targets(row *T) []any {

@@ -3,11 +3,8 @@ package postgres
 import (
 	"context"
 	"fmt"
-	"reflect"
 	"runtime/debug"
 	"slices"
-	"sync"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -29,7 +26,7 @@ func (s *Store) decideAll(ctx context.Context, conn *pgx.Conn, jobs []*job, awai
 	space := workspaces.Get().(*workspace)
 	defer space.release()
 	snapshot, changes := space.snapshot, &space.changes
-	busy, err := load(ctx, conn, snapshot, wantsOf(jobs), awaited)
+	busy, err := space.load(ctx, conn, wantsOf(jobs), awaited)
 	if err != nil {
 		return err
 	}
@@ -40,67 +37,17 @@ func (s *Store) decideAll(ctx context.Context, conn *pgx.Conn, jobs []*job, awai
 		}
 	}
 	batch := &pgx.Batch{}
-	queueWrites(batch, changes)
+	queueWrites(batch, changes, space.wallets)
 	// A row lock counts as a write, but a replay for a busy customer has taken none.
 	if len(busy) > 0 && slices.ContainsFunc(jobs, func(j *job) bool { return j.blockedOn == nil }) {
 		batch.Queue(awaitStandby)
 	}
+	lendSendBuffer(conn)
 	if err := commitBatch(ctx, conn, batch); err != nil {
 		return err
 	}
 	s.wakeups.signal(changes.Tasks)
 	return nil
-}
-
-// workspace is a batch's maps and slices. Growing new ones for each batch was a quarter of all allocation.
-type workspace struct {
-	snapshot *domain.Snapshot
-	changes  domain.Changes
-}
-
-var workspaces = sync.Pool{New: func() any { return &workspace{snapshot: domain.NewSnapshot(time.Time{})} }}
-
-// release empties every map and slice by reflection, so that a field added later cannot leak into the next batch.
-func (w *workspace) release() {
-	for _, part := range []any{w.snapshot, &w.changes} {
-		for _, field := range reflect.ValueOf(part).Elem().Fields() {
-			switch field.Kind() {
-			case reflect.Map:
-				field.Clear()
-			case reflect.Slice:
-				field.SetLen(0)
-			default:
-				field.SetZero()
-			}
-		}
-	}
-	workspaces.Put(w)
-}
-
-// load fills the snapshot, and returns the customers that another transaction has locked.
-func load(ctx context.Context, conn *pgx.Conn, snapshot *domain.Snapshot, w *wants, awaited *domain.CustomerID) ([]domain.CustomerID, error) {
-	batch := &pgx.Batch{}
-	batch.Queue(begin)
-	batch.Queue(cachedPlans).Query(func(rows pgx.Rows) error {
-		targets := make([]any, len(rows.FieldDescriptions()))
-		targets[0] = &snapshot.Now
-		_, err := pgx.ForEachRow(rows, targets, func() error { return nil })
-		return err
-	})
-	if awaited != nil {
-		batch.Queue(awaitCustomer, *awaited)
-	}
-	w.queueLoad(batch, snapshot)
-	if err := conn.SendBatch(ctx, batch).Close(); err != nil {
-		return nil, err
-	}
-
-	unlocked := w.unlocked(snapshot)
-	if len(unlocked) == 0 {
-		return nil, nil
-	}
-	rows, _ := conn.Query(ctx, findCustomers, unlocked)
-	return pgx.CollectRows(rows, pgx.RowTo[domain.CustomerID])
 }
 
 // decideOn decides the job unless it has to wait, and reports whether it may have changes.

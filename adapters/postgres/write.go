@@ -11,7 +11,6 @@ import (
 
 var (
 	saveCustomers   = customers.upsert("id", "kyc_status, tier, frozen")
-	saveWallets     = wallets.upsert("customer_id, currency", "available, pending, last_entry_at, usage_day, day_minor, day_count, month_minor")
 	saveInstruments = instruments.upsert("id", "status, external_id, handle, details")
 	saveHolds       = holds.upsert("id", "held, currency")
 	savePauses      = pauses.upsert("provider", "paused, reason")
@@ -22,16 +21,15 @@ var (
 
 	// Its last two parameters follow the seven arrays of events.
 	logCommit = `WITH commit AS (INSERT INTO commits (has_events, flows) VALUES ($8, $9) RETURNING id)
-		INSERT INTO events (commit_id, n, ` + events.names + `)
-		SELECT (SELECT id FROM commit), row_number() OVER (), * FROM (` + events.unnest + `) e`
+		INSERT INTO commit_events (commit_id, ` + events.names + `) SELECT id, $1, $2, $3, $4, $5, $6, $7 FROM commit WHERE $8`
 )
 
 // queueWrites queues one statement for each table that the changes touch. COMMIT follows
 // in the same round trip, so every guard is a constraint that raises, never a row count.
-func queueWrites(batch *pgx.Batch, c *domain.Changes) {
+func queueWrites(batch *pgx.Batch, c *domain.Changes, loaded places) {
 	claims.write(batch, claims.insertAll, c.Claims)
 	customers.write(batch, saveCustomers, newest(c.Customers, func(c *domain.Customer) domain.CustomerID { return c.ID }))
-	wallets.write(batch, saveWallets, newest(c.Wallets, func(w *domain.Wallet) domain.WalletRef { return w.WalletRef }))
+	loaded.queueWrite(batch, c.Wallets)
 	recipients.write(batch, recipients.insertAll, c.Recipients)
 	accepted.write(batch, accepted.insertAll, c.NewTransfers)
 	transfers.write(batch, saveTransfers, newest(c.Transfers, func(t *domain.Transfer) domain.ID { return t.ID }))

@@ -75,13 +75,18 @@ var sendRows = []struct {
 		"balance": "(SELECT available FROM wallets WHERE customer_id = copy.customer AND currency = model.currency) - model.amount * copy.nth",
 	}},
 	{"outbox", "subject", map[string]string{"subject": "copy.id", "due_at": "copy.at"}},
-	{"events", "subject", map[string]string{"subject": "copy.id", "at": "copy.at", "commit_id": "copy.commit", "n": "copy.n"}},
 }
 
 // copySeries deals the copies among the senders in turn, with scattered ids, 64 to a commit.
 const copySeries = `generate_series(0, @count::bigint - 1) AS i, LATERAL (SELECT
 	md5(i::text)::uuid AS id, 'c' || i % @senders::bigint AS customer, i / @senders::bigint + 1 AS nth,
-	@start::timestamptz + i * interval '1 microsecond' AS at, @commit::bigint + i / 64 AS commit, i % 64 + 1 AS n) AS copy`
+	@start::timestamptz + i * interval '1 microsecond' AS at, @commit::bigint + i / 64 AS commit) AS copy`
+
+const copyEvents = `INSERT INTO commit_events (commit_id, type, customer_id, subject, version, amount, currency, at)
+	WITH model AS MATERIALIZED (SELECT * FROM events WHERE subject = @model::uuid)
+	SELECT copy.commit, array_agg(type), array_agg(copy.customer), array_agg(copy.id),
+		array_agg(version), array_agg(amount), array_agg(currency), array_agg(copy.at)
+	FROM model, ` + copySeries + ` GROUP BY 1`
 
 // bookCopies does for the copies what a send does once for each batch.
 const bookCopies = `WITH model AS (SELECT * FROM entries WHERE subject = @model::uuid), debited AS (
@@ -130,6 +135,9 @@ func (in *installation) copyPending(ctx context.Context, each int64) error {
 	}
 	in.accepted += count
 	return in.with(ctx, func(conn *pgx.Conn) error {
+		if _, err := conn.Exec(ctx, copyEvents, args); err != nil {
+			return err
+		}
 		_, err := conn.Exec(ctx, bookCopies, args)
 		return err
 	})

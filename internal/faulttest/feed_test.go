@@ -33,8 +33,8 @@ func TestTheFeedGivesEachEventOnceWhateverTheCommitOrderAndAcrossARestore(t *tes
 	// Alice's transaction writes its event, and then waits at COMMIT.
 	s.exec(`CREATE FUNCTION linger() RETURNS trigger LANGUAGE plpgsql SET lock_timeout = 0 AS
 			$$ BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NULL; END $$;
-		CREATE CONSTRAINT TRIGGER linger AFTER INSERT ON events DEFERRABLE INITIALLY DEFERRED
-			FOR EACH ROW WHEN (NEW.customer_id = 'alice') EXECUTE FUNCTION linger()`)
+		CREATE CONSTRAINT TRIGGER linger AFTER INSERT ON commit_events DEFERRABLE INITIALLY DEFERRED
+			FOR EACH ROW WHEN ('alice' = ANY (NEW.customer_id)) EXECUTE FUNCTION linger()`)
 	release := s.session(`SELECT pg_advisory_lock(1)`)
 	slow := make(chan answer, 1)
 	go func() { slow <- api.send("alice", "starts first") }()
