@@ -125,13 +125,13 @@ func (d *tradingDay) plantBreaks() {
 }
 
 func (d *tradingDay) file(lastRow string) string {
-	text := "Reference;Transaction ID;Amount;Currency;Status;Date\n"
+	text := []byte("Reference;Transaction ID;Amount;Currency;Status;Date\n")
 	for _, l := range d.bank.lines {
-		text += fmt.Sprintf("%s;%s;%s;USD;%s;%s\n", l.Reference, l.ProviderRef,
+		text = fmt.Appendf(text, "%s;%s;%s;USD;%s;%s\n", l.Reference, l.ProviderRef,
 			strings.Replace(l.Amount.Decimal(), ".", ",", 1), l.State, l.At.Format("02.01.2006 15:04:05"))
 	}
 	path := filepath.Join(d.t.TempDir(), "statement.csv")
-	if err := os.WriteFile(path, []byte(text+lastRow), 0o600); err != nil {
+	if err := os.WriteFile(path, append(text, lastRow...), 0o600); err != nil {
 		d.t.Fatal(err)
 	}
 	return path

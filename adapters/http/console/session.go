@@ -36,7 +36,7 @@ func (c *Console) sealer() cipher.AEAD {
 }
 
 func (c *Console) seal(secret string, until time.Time) string {
-	return base64.RawURLEncoding.EncodeToString(c.sealer().Seal(nil, nil, fmt.Appendf(nil, "%d %s", until.Unix(), secret), nil)) //nolint:gosec // The sealer draws its own nonce.
+	return base64.RawURLEncoding.EncodeToString(c.sealer().Seal(nil, nil, fmt.Appendf(nil, "%d %s", until.Unix(), secret), nil)) // The sealer draws its own nonce.
 }
 
 // holder checks the session's key afresh on every request, so revoking the key ends the session.
