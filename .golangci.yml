@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [browser, cluster, fixture, stripemock]
+  build-tags: [browser, citus, cluster, fixture, stripemock]
   allow-parallel-runners: true
 
 formatters:

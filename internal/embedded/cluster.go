@@ -2,7 +2,6 @@ package embedded
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -130,8 +129,8 @@ func (c *cluster) password() (string, error) {
 	return strings.TrimSpace(string(text)), nil
 }
 
-func (c *cluster) initialize(ctx context.Context, binDir string) error {
-	return c.populate(rand.Text(), c.command(ctx, binDir, "initdb",
+func (c *cluster) initialize(ctx context.Context, binDir, password string) error {
+	return c.populate(password, c.command(ctx, binDir, "initdb",
 		"--pgdata", c.ownerPath(stagingDir),
 		"--username", superuser, "--pwfile", c.ownerPath(passwordFile), "--auth", "scram-sha-256",
 		"--encoding", "UTF8", "--locale", "C", "--no-instructions"))

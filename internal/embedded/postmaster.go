@@ -35,7 +35,7 @@ type postmaster struct {
 	exitErr error // set before exited is closed
 }
 
-func startPostmaster(ctx context.Context, c *cluster, binDir string, args []string) (*postmaster, error) {
+func startPostmaster(ctx context.Context, c *cluster, binDir string, args, env []string) (*postmaster, error) {
 	if err := c.clearStalePID(); err != nil {
 		return nil, err
 	}
@@ -46,6 +46,7 @@ func startPostmaster(ctx context.Context, c *cluster, binDir string, args []stri
 	defer log.Close()
 
 	cmd := c.command(context.WithoutCancel(ctx), binDir, "postgres", args...)
+	cmd.Env = append(cmd.Env, env...)
 	cmd.Stdout, cmd.Stderr = log, log
 	wait, err := c.startTethered(cmd)
 	if err != nil {

@@ -4,7 +4,9 @@
 package embedded
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +18,8 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+
+	"github.com/jackc/pgx/v5"
 )
 
 const (
@@ -39,6 +43,9 @@ type Options struct {
 	Settings map[string]string
 	// Progress receives a line before each slow step.
 	Progress io.Writer
+
+	// sharedPassword is the superuser's on every node of a [Citus] cluster. A lone server makes up its own.
+	sharedPassword string
 }
 
 // Server is a PostgreSQL server that this process started. Its methods are safe for concurrent use.
@@ -84,7 +91,7 @@ func (s *Server) start(ctx context.Context, c *cluster) (err error) {
 	}
 	if major == anyMajor {
 		_, _ = fmt.Fprintf(s.options.Progress, "Creating a PostgreSQL database in %s\n", s.options.Dir)
-		if err := c.initialize(ctx, s.options.BinDir); err != nil {
+		if err := c.initialize(ctx, s.options.BinDir, cmp.Or(s.options.sharedPassword, rand.Text())); err != nil {
 			return err
 		}
 	}
@@ -113,7 +120,11 @@ func (s *Server) launch(ctx context.Context, c *cluster) (err error) {
 	}
 	// These come last, so that no setting overrides them.
 	args = append(args, "-h", host, "-p", strconv.Itoa(s.Port()), "-c", "unix_socket_directories=")
-	s.running, err = startPostmaster(ctx, c, s.BinDir(), args)
+	var env []string
+	if s.options.sharedPassword != "" {
+		env = append(env, "PGPASSWORD="+s.options.sharedPassword) // For its connections to the other nodes.
+	}
+	s.running, err = startPostmaster(ctx, c, s.BinDir(), args, env)
 	if errors.Is(err, errPortTaken) {
 		return fmt.Errorf("PostgreSQL cannot listen on port %d: %w", s.Port(), err)
 	}
@@ -137,6 +148,31 @@ func (s *Server) DatabaseURL(name string) string {
 
 // Port returns the loopback port that the server listens on.
 func (s *Server) Port() int { return s.options.Port }
+
+// PID returns the id of the server's main process, or zero while it is stopped.
+func (s *Server) PID() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.running == nil {
+		return 0
+	}
+	return s.running.process.Pid
+}
+
+// Exec runs statements in a database, one after another on one connection.
+func (s *Server) Exec(ctx context.Context, database string, statements ...string) error {
+	conn, err := pgx.Connect(ctx, s.DatabaseURL(database))
+	if err != nil {
+		return err
+	}
+	defer conn.Close(ctx)
+	for _, statement := range statements {
+		if _, err := conn.Exec(ctx, statement); err != nil {
+			return fmt.Errorf("%.80s: %w", statement, err)
+		}
+	}
+	return nil
+}
 
 // BinDir returns the directory of the server's programs.
 func (s *Server) BinDir() string { return s.options.BinDir }

@@ -25,7 +25,7 @@ func (s *Server) StartStandby(ctx context.Context, options Options) (*Server, er
 	settings := map[string]string{}
 	maps.Copy(settings, s.options.Settings)
 	maps.Copy(settings, options.Settings)
-	options.Settings = settings
+	options.Settings, options.sharedPassword = settings, s.options.sharedPassword
 	return Start(ctx, options)
 }
 

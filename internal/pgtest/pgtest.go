@@ -26,18 +26,23 @@ const patience = 5 * time.Minute
 var shared *testServer
 
 type testServer struct {
-	start     func() error // runs once
-	dir       string
-	server    *embedded.Server
-	admin     *pgxpool.Pool
-	databases atomic.Int64
+	// Each of these runs once.
+	start, startCitus func() error
+
+	dir, citusDir string
+	server        *embedded.Server
+	citus         *embedded.Citus
+	admin         *pgxpool.Pool
+	databases     atomic.Int64
 }
+
+func (s *testServer) nextName() string { return fmt.Sprintf("test_%d", s.databases.Add(1)) }
 
 // Main runs the tests and returns their exit code. The server starts when a test first asks
 // for a database, and is stopped and removed at the end.
 func Main(m *testing.M) int {
 	shared = &testServer{}
-	shared.start = sync.OnceValue(shared.open)
+	shared.start, shared.startCitus = sync.OnceValue(shared.open), sync.OnceValue(shared.openCitus)
 	code := m.Run()
 	if err := shared.close(); err != nil {
 		fmt.Fprintln(os.Stderr, "pgtest:", err)
@@ -51,7 +56,7 @@ func Main(m *testing.M) int {
 func NewDatabase(t testing.TB) string {
 	t.Helper()
 	server := Server(t)
-	name := fmt.Sprintf("test_%d", shared.databases.Add(1))
+	name := shared.nextName()
 	shared.exec(t, "CREATE DATABASE "+name+" TEMPLATE template0")
 	t.Cleanup(func() { shared.exec(t, "DROP DATABASE "+name+" WITH (FORCE)") })
 	return server.DatabaseURL(name)
@@ -61,13 +66,23 @@ func NewDatabase(t testing.TB) string {
 // reconfigures a server starts its own with embedded.Start.
 func Server(t testing.TB) *embedded.Server {
 	t.Helper()
+	check(t, running(t).start())
+	return shared.server
+}
+
+func running(t testing.TB) *testServer {
+	t.Helper()
 	if shared == nil {
 		t.Fatal("pgtest: the package's TestMain must call pgtest.Main")
 	}
-	if err := shared.start(); err != nil {
+	return shared
+}
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
 		t.Fatalf("pgtest: %v", err)
 	}
-	return shared.server
 }
 
 func (s *testServer) open() (err error) {
@@ -100,5 +115,8 @@ func (s *testServer) close() (err error) {
 	if s.server != nil {
 		err = s.server.Crash() // The data is about to go, so a checkpoint would be wasted.
 	}
-	return errors.Join(err, os.RemoveAll(s.dir))
+	if s.citus != nil {
+		err = errors.Join(err, s.citus.Crash())
+	}
+	return errors.Join(err, os.RemoveAll(s.dir), os.RemoveAll(s.citusDir))
 }

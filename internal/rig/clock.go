@@ -5,9 +5,13 @@ import (
 	"time"
 )
 
+// OnThisNode begins SQL whose objects Citus must not copy to the other nodes. Plain PostgreSQL ignores it.
+const OnThisNode = `SET citus.enable_ddl_propagation = off; `
+
 // SteppableClock is SQL that hides PostgreSQL's own clock behind one that adds an offset, for connections that
 // are opened afterwards. Names are looked up in pg_catalog first only where the search path does not list it.
-const SteppableClock = `CREATE SCHEMA stepped;
+// Each node of a cluster has a clock of its own, so run it on each.
+const SteppableClock = OnThisNode + `CREATE SCHEMA stepped;
 	CREATE TABLE stepped.clock AS SELECT interval '0' AS ahead;
 	CREATE FUNCTION stepped.now() RETURNS timestamptz STABLE RETURN pg_catalog.now() + (SELECT ahead FROM stepped.clock);
 	CREATE FUNCTION stepped.clock_timestamp() RETURNS timestamptz RETURN pg_catalog.clock_timestamp() + (SELECT ahead FROM stepped.clock);

@@ -40,6 +40,17 @@ func (r Rig) Migrate(ctx context.Context) error {
 	return err
 }
 
+// Distribute spreads the customers over shards: on a Citus cluster, or for a test within one plain PostgreSQL.
+func (r Rig) Distribute(ctx context.Context, shards int, onCitus bool) error {
+	_, err := r.Run(ctx, DistributeArgs(shards, onCitus)...)
+	return err
+}
+
+// DistributeArgs is the command line of [Rig.Distribute].
+func DistributeArgs(shards int, onCitus bool) []string {
+	return []string{"distribute", fmt.Sprint("--shards=", shards), fmt.Sprint("--without-citus=", !onCitus)}
+}
+
 // CreateKey returns the secret of a new API key.
 func (r Rig) CreateKey(ctx context.Context, name string, scopes ...string) (string, error) {
 	secret, err := r.Run(ctx, "keys", "create", "--name", name, "--scope", strings.Join(scopes, ","))
