@@ -74,15 +74,20 @@ func (c *cluster) start(ctx context.Context, o options, banks []*bankAPI, faults
 		return err
 	}
 	c.database.dir = c.dir
-	if err := c.database.start(ctx); err != nil {
+	if err := c.database.start(ctx, o.Citus); err != nil {
 		return err
 	}
-	c.rig.DatabaseURL = c.database.primary.URL()
+	c.rig.DatabaseURL = c.database.url()
 	if c.rig.Binary, err = os.Executable(); err != nil {
 		return err
 	}
 	if err := c.rig.Migrate(ctx); err != nil {
 		return err
+	}
+	if o.Shards > 1 {
+		if err := c.rig.Distribute(ctx, o.Shards, o.Citus); err != nil {
+			return err
+		}
 	}
 	if c.apiKey, err = c.rig.CreateKey(ctx, "drill", "read", "write", "operate", "treasury"); err != nil {
 		return err
@@ -110,7 +115,7 @@ func (c *cluster) start(ctx context.Context, o options, banks []*bankAPI, faults
 func (c *cluster) equip(ctx context.Context, faults []fault) (err error) {
 	needed := func(n need) bool { return slices.ContainsFunc(faults, func(f fault) bool { return f.needs == n }) }
 	if needed(steppableClock) {
-		err = c.database.exec(ctx, rig.SteppableClock)
+		err = c.database.equip(ctx, rig.SteppableClock)
 	}
 	if needed(standby) && err == nil {
 		err = c.database.addStandby(ctx)
@@ -172,7 +177,7 @@ func (c *cluster) pick(n int) (crowded *process) {
 // promote makes the standby the primary, at the address that the instances already use.
 func (c *cluster) promote(ctx context.Context) error {
 	err := c.database.promote(ctx)
-	c.rig.DatabaseURL = c.database.primary.URL()
+	c.rig.DatabaseURL = c.database.url()
 	for n := range c.instances {
 		err = errors.Join(err, c.instances[n].proxy.Retarget(c.rig.DatabaseURL))
 	}

@@ -7,33 +7,64 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/sendonce/sendonce/internal/embedded"
 )
 
+const databaseName = "sendonce"
+
 // database is PostgreSQL: a primary and, if the round's faults need one, a synchronous standby.
+// On Citus the primary is the coordinator.
 type database struct {
 	dir              string
 	primary, standby *embedded.Server
 	// generation numbers the primary's directory. The standby has the next.
 	generation int
+	// citus is nil on plain PostgreSQL.
+	citus *embedded.Citus
+	// equipment is SQL that every node has run, and that a new one must run.
+	equipment []string
 }
 
 func (d *database) path(generation int) string {
 	return filepath.Join(d.dir, fmt.Sprint("database-", generation))
 }
 
-func (d *database) start(ctx context.Context) (err error) {
-	d.primary, err = embedded.Start(ctx, embedded.Options{Dir: d.path(0), Settings: map[string]string{
+func (d *database) start(ctx context.Context, onCitus bool) (err error) {
+	options := embedded.Options{Dir: d.path(0), Settings: map[string]string{
 		"max_connections":             "200",
 		"max_wal_size":                "128MB", // Keeps recovery from a crash short.
 		"full_page_writes":            "off",   // The operating system outlives a crash, so no page is torn.
 		"shared_buffers":              "256MB",
 		"wal_keep_size":               "512MB",
 		"wal_retrieve_retry_interval": "100ms",
-	}})
-	return err
+	}}
+	if onCitus {
+		if d.citus, err = embedded.StartCitus(ctx, options, firstWorkers); err != nil {
+			return err
+		}
+		d.primary = d.citus.Coordinator
+		return d.citus.CreateDatabase(ctx, databaseName)
+	}
+	if d.primary, err = embedded.Start(ctx, options); err != nil {
+		return err
+	}
+	return d.primary.Exec(ctx, "postgres", "CREATE DATABASE "+databaseName)
+}
+
+func (d *database) url() string { return d.primary.DatabaseURL(databaseName) }
+
+// nodes are the servers that take writes.
+func (d *database) nodes() []*embedded.Server {
+	if d.citus != nil {
+		return d.citus.Nodes()
+	}
+	return []*embedded.Server{d.primary}
+}
+
+// equip runs a statement on every node, and later on each that is added.
+func (d *database) equip(ctx context.Context, statement string) error {
+	d.equipment = append(d.equipment, statement)
+	return d.exec(ctx, statement)
 }
 
 // addStandby copies the primary, and discards the data of the one before.
@@ -60,22 +91,16 @@ func (d *database) promote(ctx context.Context) error {
 	return d.primary.Promote(ctx)
 }
 
-func (d *database) exec(ctx context.Context, statements ...string) error {
-	conn, err := pgx.Connect(ctx, d.primary.URL())
-	if err != nil {
-		return err
+// exec runs statements on every node.
+func (d *database) exec(ctx context.Context, statements ...string) (err error) {
+	for _, node := range d.nodes() {
+		err = errors.Join(err, node.Exec(ctx, databaseName, statements...))
 	}
-	defer conn.Close(ctx)
-	for _, statement := range statements {
-		if _, err := conn.Exec(ctx, statement); err != nil {
-			return err
-		}
-	}
-	return nil
+	return err
 }
 
 func (d *database) close() (err error) {
-	for _, server := range []*embedded.Server{d.primary, d.standby} {
+	for _, server := range append(d.nodes(), d.standby) {
 		if server != nil {
 			err = errors.Join(err, server.Crash())
 		}

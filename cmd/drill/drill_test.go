@@ -71,7 +71,7 @@ func TestNoFaultBreaksAPromise(t *testing.T) {
 	} {
 		wanted = append(wanted, act+`  .*done`)
 	}
-	for _, name := range faultNames() {
+	for _, name := range faultNames(options{}.kinds()) {
 		wanted = append(wanted, name+` +1 `)
 	}
 	expectSound(t, wanted, "--sealed")

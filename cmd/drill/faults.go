@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/sendonce/sendonce/internal/faultproxy"
@@ -24,6 +25,8 @@ const (
 	standbyRestart       faultName = "standby-restart"
 	failover             faultName = "failover"
 	restoreDatabase      faultName = "restore"
+	crashWorker          faultName = "crash-worker"
+	rebalance            faultName = "rebalance"
 	bankOutage           faultName = "outage"
 	droppedResponses     faultName = "dropped-responses"
 	lostAcknowledgements faultName = "lost-acks"
@@ -51,6 +54,7 @@ const (
 	nothing need = iota
 	steppableClock
 	standby
+	workers
 )
 
 // The service goes on through a step of the clock under 30 s, and stops for a larger one.
@@ -83,6 +87,8 @@ var faultKinds = []faultKind{
 	{standbyRestart, machineTrack, standby, 3 * time.Second, (*round).restartStandby},
 	{failover, machineTrack, standby, 300 * time.Millisecond, (*round).failOver},
 	{restoreDatabase, machineTrack, standby, 3 * time.Second, (*round).restore},
+	{crashWorker, machineTrack, workers, 3 * time.Second, (*round).crashWorker},
+	{rebalance, machineTrack, workers, time.Second, (*round).rebalance},
 	{bankOutage, callTrack, nothing, 8 * time.Second, (*round).takeBankDown},
 	{droppedResponses, callTrack, nothing, 2 * time.Second, (*round).spoilWeather},
 	{lostAcknowledgements, callTrack, nothing, 2 * time.Second, (*round).spoilWeather},
@@ -93,8 +99,23 @@ var faultKinds = []faultKind{
 	{missingWebhooks, webhookTrack, nothing, 3 * time.Second, (*round).spoilWeather},
 }
 
-func faultNames() (names []string) {
-	for _, kind := range faultKinds {
+// appliesTo is false for a worker's fault on plain PostgreSQL, and for a standby's on a cluster, where the drill starts none.
+func (k faultKind) appliesTo(o options) bool {
+	if o.Citus {
+		return k.needs != standby
+	}
+	return k.needs != workers
+}
+
+// kinds are the faults that the options ask for.
+func (o options) kinds() []faultKind {
+	return slices.DeleteFunc(slices.Clone(faultKinds), func(k faultKind) bool {
+		return !k.appliesTo(o) || len(o.Only) > 0 && !slices.Contains(o.Only, k.name)
+	})
+}
+
+func faultNames(kinds []faultKind) (names []string) {
+	for _, kind := range kinds {
 		names = append(names, string(kind.name))
 	}
 	return names

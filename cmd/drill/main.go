@@ -34,6 +34,8 @@ type options struct {
 	Patience   time.Duration `default:"6m" help:"How long the service may make no progress, once the faults are over."`
 	NoWebhooks bool          `help:"Withhold every webhook of payouts, collections and deposits, so that polling and reconciliation must book them."`
 	Sealed     bool          `help:"Run under a SENDONCE_DATA_KEY."`
+	Shards     int           `default:"1" help:"Shards to spread the customers over."`
+	Citus      bool          `help:"Run on a Citus coordinator and two workers, from the PostgreSQL in SENDONCE_POSTGRES_BIN."`
 	Keep       bool          `help:"Keep the logs and the database even if nothing goes wrong."`
 }
 
@@ -50,6 +52,15 @@ func (o *options) Validate() error {
 		return errors.New("--rate must be at least 1")
 	case o.Patience <= 0:
 		return errors.New("--patience must be above zero, such as 6m")
+	case o.Shards < 1 || o.Shards > 256:
+		return errors.New("--shards must be from 1 to 256")
+	case o.Citus && o.Shards <= firstWorkers:
+		return fmt.Errorf("--citus needs --shards above %d, so that a new worker gets one; try 6", firstWorkers)
+	}
+	for _, name := range o.Only {
+		if !slices.Contains(faultNames(o.kinds()), string(name)) {
+			return fmt.Errorf("--only: %s does not apply when --citus is %t", name, o.Citus)
+		}
 	}
 	return nil
 }
@@ -60,12 +71,12 @@ func (o options) reconcileEvery() time.Duration {
 }
 
 func main() {
-	if len(os.Args) > 1 && slices.Contains([]string{"migrate", "keys", "serve", "verify"}, os.Args[1]) {
+	if len(os.Args) > 1 && slices.Contains([]string{"migrate", "distribute", "keys", "serve", "verify"}, os.Args[1]) {
 		runAsInstance()
 	}
 	debug.SetGCPercent(400) // The instances need the processor more than the drill needs the memory.
 	var o options
-	kong.Parse(&o, kong.Name("drill"), kong.Vars{"faults": strings.Join(faultNames(), ", ")},
+	kong.Parse(&o, kong.Name("drill"), kong.Vars{"faults": strings.Join(faultNames(faultKinds), ", ")},
 		kong.Description("Breaks a private Sendonce installation while clients send money, and checks that none was lost or paid twice."))
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
@@ -86,7 +97,7 @@ func main() {
 }
 
 func drill(ctx context.Context, o options) (*report, error) {
-	r := newReport()
+	r := newReport(o.kinds())
 	if freezeSignal == nil {
 		return r, errors.New("this system cannot freeze a process: use Linux, macOS or WSL")
 	}

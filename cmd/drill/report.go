@@ -33,6 +33,7 @@ func (t *tally[K]) add(thing K) {
 
 // report adds up the rounds.
 type report struct {
+	kinds            []faultKind
 	rounds           []string
 	sends, faults    int
 	histories, calls int
@@ -48,8 +49,8 @@ type report struct {
 	failovers []time.Duration
 }
 
-func newReport() *report {
-	return &report{violations: violations{}, endings: map[string]map[string]int{}}
+func newReport(kinds []faultKind) *report {
+	return &report{kinds: kinds, violations: violations{}, endings: map[string]map[string]int{}}
 }
 
 // addFailover records how long after a kill a request that it cut off was answered.
@@ -133,7 +134,7 @@ func (r *report) String() string {
 
 	line("\nSeed\tSends\tFaults\tBank records\tTime\n%s", strings.Join(r.rounds, "\n"))
 	line("\nFault\tInjected\tCalls struck")
-	for _, kind := range faultKinds {
+	for _, kind := range r.kinds {
 		struck := "-"
 		if n := r.struck.counts[kind.name]; n > 0 {
 			struck = fmt.Sprint(n)

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"math/rand/v2"
-	"slices"
 	"time"
 )
 
@@ -26,9 +25,7 @@ var chances = []float64{0.2, 0.3, 0.4, 0.5, 1}
 // schedule deals the kinds from shuffled packs, so that each comes up about as often as the others.
 func schedule(o options, seed uint64) []fault {
 	random := rand.New(rand.NewPCG(seed, 0))
-	kinds := slices.DeleteFunc(slices.Clone(faultKinds), func(k faultKind) bool {
-		return len(o.Only) > 0 && !slices.Contains(o.Only, k.name)
-	})
+	kinds := o.kinds()
 	faults := make([]fault, o.Faults)
 	for i := range faults {
 		if i%len(kinds) == 0 {
