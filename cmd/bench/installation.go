@@ -27,6 +27,8 @@ type installation struct {
 	accepted int64
 	// senders is how many customers its history is spread over.
 	senders int64
+	// pid is the process id of its latest instance.
+	pid int
 	// startUp is how long its latest instance took to become ready.
 	startUp time.Duration
 	// verifiedIn is how long verify took in its audit, and zero before that.
@@ -77,10 +79,15 @@ func (l *lab) seed(ctx context.Context, dataKey string) (in *installation, err e
 	if err := in.rig().Migrate(ctx); err != nil {
 		return nil, err
 	}
+	return in, in.addCustomers(ctx)
+}
+
+// addCustomers makes the API key, and the customers with their funds, recipients and instruments.
+func (in *installation) addCustomers(ctx context.Context) (err error) {
 	if in.api.secret, err = in.rig().CreateKey(ctx, "bench", "read", "write", "operate"); err != nil {
-		return nil, err
+		return err
 	}
-	_, err = in.serve(ctx, 1, l.rails.settings, func(addresses []string) (sample, error) {
+	_, err = in.serve(ctx, 1, in.lab.rails.settings, func(addresses []string) (sample, error) {
 		for _, step := range []load{
 			{calls: in.api.customers(), count: customers},
 			{calls: in.api.recipients(), count: customers},
@@ -96,7 +103,7 @@ func (l *lab) seed(ctx context.Context, dataKey string) (in *installation, err e
 		}
 		return sample{}, nil
 	})
-	return in, err
+	return err
 }
 
 // serve runs instances of the service for as long as use takes, and adds their memory to its sample.
@@ -122,7 +129,7 @@ func (in *installation) serve(ctx context.Context, instances int, settings rig.S
 		if err != nil {
 			return sample{}, err
 		}
-		in.startUp = time.Since(started)
+		in.pid, in.startUp = service.PID(), time.Since(started)
 		services, addresses = append(services, service), append(addresses, service.Address)
 	}
 	return use(addresses)

@@ -100,7 +100,7 @@ func run(ctx context.Context, o options, out, progress io.Writer) (err error) {
 		}
 	}
 	for _, s := range sections {
-		if len(o.Only) > 0 && !slices.Contains(o.Only, s.name) {
+		if (len(o.Only) > 0 || s.onRequest) && !slices.Contains(o.Only, s.name) {
 			continue
 		}
 		text, err := s.run(ctx, l)

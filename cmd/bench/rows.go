@@ -122,9 +122,11 @@ var rows = []row{
 type section struct {
 	name string
 	run  func(context.Context, *lab) (string, error)
+	// onRequest leaves it out unless --only names it.
+	onRequest bool
 }
 
-var sections = []section{{"calls", surveyBoth}, {"bytes", weigh}}
+var sections = []section{{name: "calls", run: surveyBoth}, {name: "bytes", run: weigh}, {name: "citus", run: costOnCitus, onRequest: true}}
 
 func (r row) key() string {
 	if r.name != "" {
