@@ -25,10 +25,7 @@ const (
 
 // MaybeLostError stops the abandon of a key that has made nothing, and could be that of a batch which a restore lost.
 // Providers know only a batch's items, so they cannot be asked about the key.
-type MaybeLostError struct {
-	Restore domain.Restore
-	Kind    KeyKind
-}
+type MaybeLostError struct{ Restore domain.Restore }
 
 func (*MaybeLostError) Error() string { return "a restore may have lost this key's batch" }
 
@@ -41,10 +38,8 @@ type Traces struct {
 }
 
 // RuledOut reports whether no lost batch can have paid anything under the key.
-// Where the installation has no batch, a key is taken for a transfer's unless its caller says otherwise.
-func (e *MaybeLostError) RuledOut(t Traces) bool {
-	return (e.Kind == "" && !t.AnyBatch) || (e.Restore.Accounted && !t.Unclaimed)
-}
+// That the copy has no batch proves nothing, since the lost one may have been the first.
+func (e *MaybeLostError) RuledOut(t Traces) bool { return e.Restore.Accounted && !t.Unclaimed }
 
 // Abandonment is what a key had made when it was abandoned: a transfer, a batch, both or neither.
 type Abandonment struct {
@@ -62,7 +57,7 @@ func (a Abandon) Decide(d *domain.Draft) (Abandonment, error) {
 	transfer, err := a.Abandon.Decide(d)
 	made := Abandonment{Transfer: transfer, Batch: madeByKey(d)}
 	if made == (Abandonment{}) && a.Kind != TransferKey && a.Checked != d.Restore.Serial {
-		return made, &MaybeLostError{Restore: d.Restore, Kind: a.Kind}
+		return made, &MaybeLostError{Restore: d.Restore}
 	}
 	return made, err
 }

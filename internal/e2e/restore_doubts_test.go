@@ -125,6 +125,7 @@ func TestALostFirstBatchIsNotCalledUnsentOnceACorrectionHasSettledIt(t *testing.
 	api.Bearer(b.CreateKey("approver", "operate")).Post("/v1/corrections/"+correction+"/approve", object{"reason": "checked"}).Want(http.StatusOK)
 
 	abandonAs(alice, "payroll", "batch").Want(http.StatusServiceUnavailable)
+	abandon(alice, "payroll").Want(http.StatusServiceUnavailable)
 	equal(t, "bob's batch sent", abandonAs(bob, "payroll", "batch").Want(http.StatusOK).At("sent"), any(false))
 	alice.WantBalance(900)
 }

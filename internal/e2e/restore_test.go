@@ -107,7 +107,7 @@ func TestAfterARestoreNothingIsCalledUnsentUntilEveryProviderCanSay(t *testing.T
 	alice.InjectsFault("the database is restored")
 	fresh := alice.Sent(100)
 	calls := func() []int {
-		return []int{abandon(alice, "unused").Status, alice.Key("cancel").Post("/v1/transfers/"+fresh+"/cancel", nil).Status, alice.Key("large").Send(5000).Status}
+		return []int{abandonAs(alice, "unused", "transfer").Status, alice.Key("cancel").Post("/v1/transfers/"+fresh+"/cancel", nil).Status, alice.Key("large").Send(5000).Status}
 	}
 	unavailable := slices.Repeat([]int{http.StatusServiceUnavailable}, 3)
 
