@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/http"
 	"time"
 
@@ -46,11 +47,13 @@ func (s *Service) apply(ctx context.Context, provider domain.ProviderName, notic
 		return err
 	}
 	hear := domain.Hear{Provider: provider, Notice: notice, Subject: subject.ID}
+	var deposit moneyin.Announced
 	switch fact := notice.Fact.(type) {
 	case domain.PayoutFact:
 		hear.Notice.Fact, err = s.unlessDoneByHand(ctx, subject.ID, fact)
 	case domain.Arrival:
-		hear.Effect, err = s.arrive(ctx, provider, fact)
+		deposit.Arrive, err = s.arrive(ctx, provider, fact)
+		hear.Effect = &deposit
 	case domain.InstrumentReport:
 		hear.Effect = issuing.Report{Instrument: subject.ID, Report: fact}
 	case domain.CardFact:
@@ -61,6 +64,12 @@ func (s *Service) apply(ctx context.Context, provider domain.ProviderName, notic
 	}
 	request := domain.Request{Customer: subject.Customer, Actor: providerActor(provider), KeyID: hear.KeyID(), Retention: domain.NoticeRetention}
 	answer, err := once(ctx, s, request, hear, domain.Unrendered[struct{}]())
+	if needed, stopped := errors.AsType[*moneyin.CreditsNeededError](err); stopped {
+		deposit.Credits = &moneyin.ByHand{}
+		if deposit.Credits.Moves, err = s.ReconciliationBook.ManualMoves(ctx, needed.Wallet, needed.Since); err == nil {
+			answer, err = once(ctx, s, request, hear, domain.Unrendered[struct{}]())
+		}
+	}
 	if answer.Outcome == domain.OutcomeInProgress {
 		return ports.ErrBusy
 	}

@@ -46,10 +46,10 @@ type Arrival struct {
 	Reversed bool
 	// ReturnedMinor is how much has gone back so far, when that is only a part of the amount.
 	ReturnedMinor int64
-	// Payer, Memo and At are set where the provider gives them.
-	Payer Counterparty
-	Memo  string
-	At    time.Time
+	// These are set where the provider gives them. Reference is a second name that it shows for the deposit.
+	Payer           Counterparty
+	Memo, Reference string
+	At              time.Time
 }
 
 // Counterparty is the person or business on the other side of a payment.

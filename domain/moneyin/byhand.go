@@ -36,7 +36,7 @@ func (m ManualMove) names(id string) bool {
 	words := func(text string) string {
 		return " " + strings.Join(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), " ") + " "
 	}
-	return m.Note != "" && strings.Contains(words(m.Note), words(id))
+	return m.Note != "" && id != "" && strings.Contains(words(m.Note), words(id))
 }
 
 // ByHand is what the team has done to one wallet. A provider's news that would do the same again waits for a person.

@@ -2,6 +2,7 @@ package moneyin
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"time"
 
@@ -16,10 +17,12 @@ const (
 	creditedEarly = 72 * time.Hour
 	// feeShare lets a manual credit be less than the deposit by the provider's fee, up to a fiftieth.
 	feeShare = 50
+	// distinctName is the length from which an id in a note is no coincidence.
+	distinctName = 6
 )
 
-// Missed is a deposit that a provider lists, and that may have been credited some other way. It is in no
-// account of ours. Only a person can credit it, even if its webhook comes after all.
+// Missed is a provider's deposit that may have been credited some other way.
+// It is in no account of ours, and only a person can credit it.
 type Missed struct {
 	ID       domain.ID
 	Customer domain.CustomerID
@@ -80,8 +83,8 @@ func (l Listed) Decide(d *domain.Draft) (Applied, error) {
 		return Applied{}, err
 	}
 	before := l.booked(d)
-	if _, isMissed := MissedDeposits.Get(d, l.ID()); before.ID.IsZero() && !isMissed && l.doubt() != "" {
-		l.withhold(d)
+	if l.isNew(d) {
+		l.withholdIf(d, l.doubt())
 	}
 	if _, err := l.Arrive.Decide(d); err != nil {
 		return Applied{}, err
@@ -117,24 +120,47 @@ func (l Listed) doubt() string {
 	case predates(l.Credits.UpgradedAt):
 		return "it is from before the upgrade that began to credit missed deposits"
 	}
-	for _, credit := range l.Credits.Moves {
-		if credit.Minor < 0 || credit.Way == ByTransfer {
-			continue
-		}
-		short := l.Arrival.Amount.Minor - credit.Minor
-		if short >= 0 && short <= l.Arrival.Amount.Minor/feeShare || credit.names(l.Arrival.TransactionID) {
-			return "it resembles a manual credit of " + domain.Money{Minor: credit.Minor, Currency: l.Arrival.Amount.Currency}.String()
+	return l.resemblance(l.Credits.Moves, func(credit ManualMove) bool { return l.isAmountOf(credit) || l.isNamedBy(credit) })
+}
+
+// isNew reports whether the deposit is neither booked nor [Missed].
+func (a Arrive) isNew(d *domain.Draft) bool {
+	_, booked := domain.Bookings.Get(d, a.ID())
+	_, isMissed := MissedDeposits.Get(d, a.ID())
+	return !booked && !isMissed
+}
+
+// resemblance describes the first manual credit that is like the deposit. It is empty if none is.
+func (a Arrive) resemblance(moves []ManualMove, isLike func(ManualMove) bool) string {
+	for _, move := range moves {
+		if move.Minor > 0 && move.Way != ByTransfer && isLike(move) {
+			return "it resembles a manual credit of " + domain.Money{Minor: move.Minor, Currency: a.Arrival.Amount.Currency}.String()
 		}
 	}
 	return ""
 }
 
-func (l Listed) withhold(d *domain.Draft) {
-	missed := Missed{ID: l.ID(), Customer: d.Customer, Provider: l.Provider, Amount: l.Arrival.Amount, Reference: l.Arrival.TransactionID}
+func (a Arrive) isAmountOf(credit ManualMove) bool {
+	short := a.Arrival.Amount.Minor - credit.Minor
+	return short >= 0 && short <= a.Arrival.Amount.Minor/feeShare
+}
+
+func (a Arrive) isNamedBy(credit ManualMove) bool {
+	return slices.ContainsFunc([]string{a.Arrival.TransactionID, a.Arrival.Reference}, func(name string) bool {
+		return credit.names(name) && (len(name) >= distinctName || a.isAmountOf(credit))
+	})
+}
+
+// withholdIf makes the deposit [Missed], if there is a doubt.
+func (a Arrive) withholdIf(d *domain.Draft, doubt string) {
+	if doubt == "" {
+		return
+	}
+	missed := Missed{ID: a.ID(), Customer: d.Customer, Provider: a.Provider, Amount: a.Arrival.Amount, Reference: a.Arrival.TransactionID}
 	MissedDeposits.Insert(d, missed)
 	d.OpenCase(domain.Case{
-		Kind: MissedCase, Customer: d.Customer, Provider: l.Provider, Subject: missed.ID, Amount: missed.Amount,
-		Detail: "deposit " + missed.Reference + " to " + domain.MaskAccount(l.Arrival.Account) + " was not credited: " + l.doubt() +
+		Kind: MissedCase, Customer: d.Customer, Provider: a.Provider, Subject: missed.ID, Amount: missed.Amount,
+		Detail: "deposit " + missed.Reference + " to " + domain.MaskAccount(a.Arrival.Account) + " was not credited: " + doubt +
 			". Assign it unless the customer already has the money",
 	}, missed.ID.String())
 }

@@ -43,7 +43,7 @@ func (r record) receipt(back returns) domain.Fact {
 	}
 	from := r.Authorization
 	arrival := domain.Arrival{
-		TransactionID: r.ID.text(), Account: from.ReceiverAccount, Amount: r.money(),
+		TransactionID: r.ID.text(), Reference: r.Reference, Account: from.ReceiverAccount, Amount: r.money(),
 		Payer: domain.Counterparty{Name: from.SenderName.value, Bank: from.SenderBank.value, Account: from.SenderAccount.value},
 		Memo:  from.Narration.value, At: cmp.Or(r.PaidAt.value, r.created()).UTC(),
 	}
