@@ -20,7 +20,7 @@ import (
 const parentMode = 0o711
 
 // rootCache replaces root's own cache directory, from which no other user could run a program.
-const rootCache = "/var/cache/sendonce-postgres"
+var rootCache = "/var/cache/sendonce-postgres"
 
 // account is the user that PostgreSQL runs as: the caller, or another user when the caller is root,
 // whom PostgreSQL refuses.

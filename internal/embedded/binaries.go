@@ -1,18 +1,15 @@
 package embedded
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
-	"time"
-
-	embeddedpostgres "github.com/fergusstrange/embedded-postgres/v2"
 )
 
 const (
@@ -31,16 +28,6 @@ var installPlaces = []string{
 	"/usr/local/opt/postgresql*/bin",
 	"/home/linuxbrew/.linuxbrew/opt/postgresql*/bin",
 	`C:\Program Files\PostgreSQL\*\bin`,
-}
-
-// downloadClient waits longer than the library's own, for slow connections.
-var downloadClient = &http.Client{Timeout: 15 * time.Minute}
-
-var downloads = map[int]embeddedpostgres.PostgresVersion{
-	15: embeddedpostgres.V15,
-	16: embeddedpostgres.V16,
-	17: embeddedpostgres.V17,
-	18: embeddedpostgres.V18,
 }
 
 // findBinaries returns a directory of programs that owner can run on data of the given major version.
@@ -63,13 +50,16 @@ func findBinaries(ctx context.Context, options Options, major int, owner account
 	if err := ctx.Err(); err != nil {
 		return "", err
 	}
-	major = cmp.Or(major, newestMajor)
-	dir, err := download(ctx, options, major, owner)
-	if err != nil {
-		return "", fmt.Errorf("PostgreSQL %d is not installed and could not be downloaded; install it, or set %s to its bin directory: %w",
-			major, binVariable, err)
+	wanted := cmp.Or(major, newestMajor)
+	dir, err := download(ctx, options, wanted, owner)
+	if err == nil {
+		err = checkBinaries(ctx, dir, major, owner)
 	}
-	return dir, checkBinaries(ctx, dir, major, owner)
+	if err != nil {
+		return "", fmt.Errorf("PostgreSQL %d is not installed and its download failed; try again, install it, or set %s to its bin directory: %w",
+			wanted, binVariable, err)
+	}
+	return dir, nil
 }
 
 // installed lists the PostgreSQL on the PATH, then the others from newest to oldest.
@@ -90,6 +80,10 @@ func installed() []string {
 
 func checkBinaries(ctx context.Context, dir string, dataMajor int, owner account) error {
 	output, err := owner.command(ctx, filepath.Join(dir, "postgres"), "--version").Output()
+	if exit, ran := errors.AsType[*exec.ExitError](err); ran {
+		// What it printed names the cause, which is usually a missing system library.
+		err = fmt.Errorf("%w: %s", err, bytes.TrimSpace(exit.Stderr))
+	}
 	if err != nil {
 		return fmt.Errorf("%s cannot run PostgreSQL from %s: %w", owner, dir, err)
 	}
@@ -104,26 +98,4 @@ func checkBinaries(ctx context.Context, dir string, dataMajor int, owner account
 		return fmt.Errorf("%s holds PostgreSQL %d, but %d or later is needed", dir, major, oldestMajor)
 	}
 	return nil
-}
-
-// download fetches a checksummed build into a cache, unless it is there already.
-func download(ctx context.Context, options Options, major int, owner account) (string, error) {
-	version, ok := downloads[major]
-	if !ok {
-		return "", fmt.Errorf("only versions %d to %d are on offer", oldestMajor, newestMajor)
-	}
-	cache, err := owner.downloadCache()
-	if err != nil {
-		return "", err
-	}
-	request := embeddedpostgres.BinaryRequest{Version: version, GOOS: runtime.GOOS, GOARCH: runtime.GOARCH}
-	build, err := embeddedpostgres.DownloadProvider{CacheDir: cache, Offline: true}.Acquire(ctx, request)
-	if err != nil {
-		_, _ = fmt.Fprintf(options.Progress, "Downloading PostgreSQL %d, once\n", major)
-		if build, err = (embeddedpostgres.DownloadProvider{CacheDir: cache, Client: downloadClient}).Acquire(ctx, request); err != nil {
-			return "", err
-		}
-	}
-	defer func() { _ = build.Release() }()
-	return filepath.Join(build.Dir, "bin"), owner.share(cache)
 }
