@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"net/url"
 
 	"github.com/sendonce/sendonce/internal/outbound"
 )
@@ -18,22 +17,12 @@ func NewHTTPClient() *http.Client { return outbound.NewClient() }
 // byte of the request left this process, as when the connection could not be made.
 func NeverSent(err error) bool { return outbound.NeverSent(err) }
 
-// Request is one call to a provider's JSON API.
-type Request struct {
-	Method string
-	URL    string
-	Query  url.Values
-	Header http.Header
-	// Body is sent as JSON, unless it is nil. A json.Number is sent as a number, digit for digit.
-	Body any
-}
+// Request is one call to a provider's JSON API: its Method, URL, Query, Header and Body.
+// Body is sent as JSON, unless it is nil. A json.Number is sent as a number, digit for digit.
+type Request outbound.Request
 
-// Reply is a provider's whole answer, whatever its status.
-type Reply struct {
-	Status int
-	Header http.Header
-	Body   []byte
-}
+// Reply is a provider's whole answer, whatever its status: its Status, Header and Body.
+type Reply outbound.Reply
 
 // Call makes the request and reads at most 4 MiB of reply. Any status is a [Reply]; an
 // error means that there was none. Errors never quote the URL, a header or a body.

@@ -112,23 +112,19 @@ func (c *Client) Abandon(ctx context.Context, send Send) (*api.Transfer, error) 
 }
 
 func (c *Client) abandon(ctx context.Context, send Send) (api.Abandonment, error) {
-	params := &api.AbandonTransferParams{IdempotencyKey: send.Key.String(), XCustomerID: &send.Customer}
+	// A restored service may not know what the key was used for.
+	kind := api.AbandonTransferParamsKindTransfer
+	if send.Batch != nil {
+		kind = api.AbandonTransferParamsKindBatch
+	}
+	params := &api.AbandonTransferParams{Kind: &kind, IdempotencyKey: send.Key.String(), XCustomerID: &send.Customer}
 	last := c.persist(ctx, send, func(ctx context.Context) (*http.Response, error) {
-		return c.API.AbandonTransfer(ctx, params, send.nameKind)
+		return c.API.AbandonTransfer(ctx, params)
 	}, abandoned)
 	if last.err != nil && !last.refused() {
 		return api.Abandonment{}, last.unknown()
 	}
 	return c.settle(ctx, send, last.made)
-}
-
-// nameKind tells an abandon what the key was used for, which a restored service may not know.
-func (s Send) nameKind(_ context.Context, request *http.Request) error {
-	request.URL.RawQuery = "kind=transfer"
-	if s.Batch != nil {
-		request.URL.RawQuery = "kind=batch"
-	}
-	return nil
 }
 
 // settle removes a send whose outcome is known. Left in the store, one that was sent would only be
