@@ -1,6 +1,9 @@
 // Command sendonce is a money-transfer service in which a retry never moves money twice.
 package main
 
-import "github.com/sendonce/sendonce/cmd/wiring"
+import (
+	_ "github.com/sendonce/sendonce/adapters/xlsx"
+	"github.com/sendonce/sendonce/cmd/wiring"
+)
 
 func main() { wiring.Main() }

@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/xuri/excelize/v2"
-
 	"github.com/sendonce/sendonce/domain"
 	"github.com/sendonce/sendonce/domain/reconcile"
 	"github.com/sendonce/sendonce/ports"
@@ -42,7 +40,7 @@ type Reader struct {
 	format   Format
 	tables   []*table
 	spool    *os.File
-	workbook *excelize.File
+	workbook Workbook
 }
 
 // visitor is given each row that is not blank, until it returns false. The cells may be reused.
