@@ -135,7 +135,7 @@ func (r *reconciler) compare(
 
 // index keeps the lines that could be ours, and judges the others at once.
 func (r *reconciler) index(ctx context.Context, c *reconcile.Comparison, lines statement) (*lineIndex, error) {
-	theirs := &lineIndex{}
+	theirs := newLineIndex()
 	for line, err := range lines {
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err

@@ -1,29 +1,40 @@
 package app
 
 import (
-	"bytes"
+	"cmp"
+	"encoding/binary"
 	"iter"
 	"slices"
-	"strings"
 	"time"
-	"unique"
 
 	"github.com/sendonce/sendonce/domain"
 	"github.com/sendonce/sendonce/domain/reconcile"
 )
 
-// lineIndex holds a statement by reference, in about 100 bytes a line.
-// It is in shards so that growing never needs a second copy of the whole.
-type lineIndex [256][]packedLine
+// lineIndex holds a statement by reference, in 50 bytes a line and the provider's id for it.
+// A line has no pointer, so the garbage collector need not read it.
+type lineIndex struct {
+	// With shards, growing never needs a second copy of the whole.
+	shards [256]lineShard
+	traits []lineTraits
+	// traitsAt gives each one's place in traits.
+	traitsAt map[lineTraits]int32
+}
+
+type lineShard struct {
+	lines []packedLine
+	// providerRefs has each line's, after its length.
+	providerRefs []byte
+}
 
 type packedLine struct {
-	id          domain.ID
-	providerRef string
-	minor       int64
-	unixTime    int64
-	traits      unique.Handle[lineTraits]
-	number      int32
-	taken       bool
+	id       domain.ID
+	minor    int64
+	unixTime int64
+	// providerRef and traits are places in the slices of those names.
+	providerRef, traits int32
+	number              int32
+	taken               bool
 }
 
 // lineTraits are what most lines have in common.
@@ -35,42 +46,57 @@ type lineTraits struct {
 	credit, wholeDay bool
 }
 
+func newLineIndex() *lineIndex { return &lineIndex{traitsAt: map[lineTraits]int32{}} }
+
+// shard goes by the last byte, since some kinds of UUID begin with the time.
+func (x *lineIndex) shard(id domain.ID) *lineShard { return &x.shards[id[len(id)-1]] }
+
 func (x *lineIndex) add(id domain.ID, l reconcile.ListedLine) {
-	x[id[0]] = append(x[id[0]], packedLine{
-		// A clone lets go of the row or the page that the text came in.
-		id: id, providerRef: strings.Clone(l.ProviderRef), minor: l.Amount.Minor, unixTime: l.At.Unix(), number: int32(l.Number),
-		traits: unique.Make(lineTraits{
-			currency: l.Amount.Currency, state: l.State, sheet: l.Sheet, returnedMinor: l.ReturnedMinor, credit: l.Credit, wholeDay: l.WholeDay,
-		}),
+	traits := lineTraits{
+		currency: l.Amount.Currency, state: l.State, sheet: l.Sheet, returnedMinor: l.ReturnedMinor, credit: l.Credit, wholeDay: l.WholeDay,
+	}
+	at, known := x.traitsAt[traits]
+	if !known {
+		at = int32(len(x.traits))
+		x.traits, x.traitsAt[traits] = append(x.traits, traits), at
+	}
+	s := x.shard(id)
+	s.lines = append(s.lines, packedLine{
+		id: id, minor: l.Amount.Minor, unixTime: l.At.Unix(), providerRef: int32(len(s.providerRefs)), traits: at, number: int32(l.Number),
 	})
+	s.providerRefs = append(binary.AppendUvarint(s.providerRefs, uint64(len(l.ProviderRef))), l.ProviderRef...)
 }
 
-func (p *packedLine) unpack() reconcile.ListedLine {
-	traits := p.traits.Value()
+func (x *lineIndex) unpack(p packedLine) reconcile.ListedLine {
+	traits, providerRef := x.traits[p.traits], x.shard(p.id).providerRefs[p.providerRef:]
+	length, start := binary.Uvarint(providerRef)
 	return reconcile.ListedLine{
 		StatementLine: domain.StatementLine{
-			Reference: p.id.String(), ProviderRef: p.providerRef, State: traits.state,
+			Reference: p.id.String(), ProviderRef: string(providerRef[start:][:length]), State: traits.state,
 			Amount: domain.Money{Minor: p.minor, Currency: traits.currency}, At: time.Unix(p.unixTime, 0).UTC(),
 		},
 		Number: int(p.number), Sheet: traits.sheet, Credit: traits.credit, WholeDay: traits.wholeDay, ReturnedMinor: traits.returnedMinor,
 	}
 }
 
-func compareID(p packedLine, id domain.ID) int { return bytes.Compare(p.id[:], id[:]) }
+func compareID(p packedLine, id domain.ID) int { return p.id.Compare(id) }
 
 // sort comes after the last add and before the first take.
 func (x *lineIndex) sort() {
-	for _, shard := range x {
-		slices.SortStableFunc(shard, func(a, b packedLine) int { return compareID(a, b.id) })
+	for _, s := range x.shards {
+		// A later line has a later place in providerRefs.
+		slices.SortFunc(s.lines, func(a, b packedLine) int {
+			return cmp.Or(compareID(a, b.id), cmp.Compare(a.providerRef, b.providerRef))
+		})
 	}
 }
 
 // take hands over the lines under a reference, in the statement's order.
 func (x *lineIndex) take(id domain.ID) (lines []reconcile.ListedLine) {
-	shard := x[id[0]]
-	for i, _ := slices.BinarySearchFunc(shard, id, compareID); i < len(shard) && shard[i].id == id; i++ {
-		shard[i].taken = true
-		lines = append(lines, shard[i].unpack())
+	packed := x.shard(id).lines
+	for i, _ := slices.BinarySearchFunc(packed, id, compareID); i < len(packed) && packed[i].id == id; i++ {
+		packed[i].taken = true
+		lines = append(lines, x.unpack(packed[i]))
 	}
 	return lines
 }
@@ -78,9 +104,9 @@ func (x *lineIndex) take(id domain.ID) (lines []reconcile.ListedLine) {
 // untaken gives the references that are left, up to size at a time.
 func (x *lineIndex) untaken(size int) iter.Seq[[]domain.ID] {
 	return func(yield func([]domain.ID) bool) {
-		for _, shard := range x {
+		for _, s := range x.shards {
 			var ids []domain.ID
-			for _, p := range shard {
+			for _, p := range s.lines {
 				if !p.taken {
 					ids = append(ids, p.id)
 				}

@@ -44,7 +44,7 @@ func (c *reconcileCommand) Run(ctx context.Context, p *program) error {
 	}
 	if os.Getenv("GOGC") == "" {
 		// The statement is held in memory, so the server's roomy setting would multiply it.
-		defer debug.SetGCPercent(debug.SetGCPercent(50))
+		defer debug.SetGCPercent(debug.SetGCPercent(15))
 	}
 	return c.with(ctx, func(store *postgres.Store) error {
 		period, err := c.period(ctx, store)

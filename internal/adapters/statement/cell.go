@@ -5,6 +5,7 @@ package statement
 import (
 	"regexp"
 	"strings"
+	"unicode/utf8"
 )
 
 // formulaStart also looks after separators and line breaks: a spreadsheet that splits on
@@ -17,7 +18,9 @@ var (
 // Cell makes text safe to export: an apostrophe goes before whatever a spreadsheet
 // could take for a formula. A plain number stays a number, even a negative one.
 func Cell(text string) string {
-	if !strings.ContainsAny(text, "=+-@＝＋－＠") || plainNumber.MatchString(text) {
+	first, _ := utf8.DecodeRuneInString(text)
+	beginsOnlyWithAWord := isWordPart(first) && !strings.ContainsAny(text, ",;\t\r\n")
+	if beginsOnlyWithAWord || !strings.ContainsAny(text, "=+-@＝＋－＠") || plainNumber.MatchString(text) {
 		return text
 	}
 	text = formulaStart.ReplaceAllString(text, "$1'$2")

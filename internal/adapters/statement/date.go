@@ -13,7 +13,8 @@ import (
 
 var (
 	clockPart = regexp.MustCompile(`(?i)(?:T|,? +|,? +at +)(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? *([AP]M)? *(Z|UTC|GMT)? *(?:([+-]\d\d?):?(\d\d)?)?$`)
-	ordinal   = regexp.MustCompile(`^(\d+)(st|nd|rd|th)$`)
+
+	numberEndings = []string{"", "st", "nd", "rd", "th"}
 
 	errNoDate = errors.New("is not a date such as 2027-01-31 or 2027-01-31 14:05: correct it, or ignore dates with --column date=")
 )
@@ -39,20 +40,22 @@ func number(digits string) int {
 
 func readDate(text string) (d writtenDate, _ error) {
 	text = strings.Join(strings.Fields(text), " ")
-	if clock := clockPart.FindStringSubmatch(text); clock != nil {
-		text = strings.TrimSuffix(text, clock[0])
-		d.readClock(clock[1:])
+	if colon := strings.IndexByte(text, ':'); colon >= 0 {
+		// The search begins near the clock, since it is slow.
+		if clock := clockPart.FindStringSubmatch(text[max(colon-len(", at 12"), 0):]); clock != nil {
+			text = strings.TrimSuffix(text, clock[0])
+			d.readClock(clock[1:])
+		}
 	}
 	if len(text) == len("20060102") && strings.Trim(text, "0123456789") == "" {
 		text = text[:4] + "-" + text[4:6] + "-" + text[6:]
 	}
-	var numbers []string
+	numbers := make([]string, 0, 3)
 	for _, word := range words(text) {
-		word = ordinal.ReplaceAllString(word, "$1")
-		if month := monthNamed(word); month != 0 && d.month == 0 {
+		if suffix := strings.TrimLeftFunc(word, isDigit); suffix != word && slices.Contains(numberEndings, suffix) {
+			numbers = append(numbers, strings.TrimSuffix(word, suffix))
+		} else if month := monthNamed(word); month != 0 && d.month == 0 {
 			d.month = month
-		} else if strings.Trim(word, "0123456789") == "" {
-			numbers = append(numbers, word)
 		} else if !isWeekday(word) {
 			return d, errNoDate
 		}
