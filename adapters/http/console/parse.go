@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math/big"
 	"net/url"
+	"regexp"
 	"strings"
 	"time"
 
@@ -45,6 +46,15 @@ func (v *visit) period(values url.Values) (ports.Period, error) {
 	return period, err
 }
 
+// figure is an amount in major units. A comma only groups thousands, so "25,00" is refused and never read as 2,500.
+const figure = `(?:\d{1,16}|\d{1,3}(?:,\d{3}){1,5})(?:\.\d{1,4})?`
+
+var (
+	bareAmount   = regexp.MustCompile(`^` + figure + `$`)
+	quotedAmount = regexp.MustCompile(`^([A-Z]{3})? ?\p{Sc}?(` + figure + `) ?([A-Z]{3})?$`)
+	errBadAmount = domain.Invalid("amount", "must be written like 1,500.25, with no more decimals than its currency has")
+)
+
 func parseMoney(text string, currency domain.Currency) (domain.Money, error) {
 	if err := currency.Validate(); err != nil {
 		return domain.Money{}, err
@@ -57,4 +67,22 @@ func parseMoney(text string, currency domain.Currency) (domain.Money, error) {
 		return domain.Money{}, errBadAmount
 	}
 	return domain.Money{Minor: minor.Num().Int64(), Currency: currency}, nil
+}
+
+// amountTest reads an amount as a customer would quote it, such as "25", "$25.00" or "25 usd". It is nil for no text.
+func amountTest(text string) (func(domain.Money) bool, error) {
+	parts := quotedAmount.FindStringSubmatch(strings.ToUpper(text))
+	switch {
+	case text == "":
+		return nil, nil
+	case parts == nil:
+		return nil, errBadAmount
+	}
+	named, wanted := domain.Currency(cmp.Or(parts[1], parts[3])), map[domain.Currency]domain.Money{}
+	return func(m domain.Money) bool {
+		if _, known := wanted[m.Currency]; !known {
+			wanted[m.Currency], _ = parseMoney(parts[2], cmp.Or(named, m.Currency)) // What a currency cannot express matches nothing in it.
+		}
+		return m == wanted[m.Currency]
+	}, nil
 }
