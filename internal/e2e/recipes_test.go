@@ -12,7 +12,7 @@ import (
 
 func TestEachRecipeRunsAsWrittenAndMovesNothingASecondTime(t *testing.T) {
 	t.Parallel()
-	page, err := os.ReadFile("../../docs/recipes.md")
+	page, err := os.ReadFile("../../docs/clients.md")
 	equal(t, "error", err, nil)
 	script := func(section string) string {
 		return regexp.MustCompile("(?s)```sh\n(.*?)```").FindStringSubmatch(section)[1]
@@ -30,7 +30,8 @@ func TestEachRecipeRunsAsWrittenAndMovesNothingASecondTime(t *testing.T) {
 		},
 		"Opening balances": {balances: map[wallet]int64{{"ngozi", "USD"}: 125_000, {"ngozi", "NGN"}: 9_000_000, {"tunde", "USD"}: 4300}},
 	}
-	sections := strings.Split(string(page), "\n## ")
+	_, recipes, _ := strings.Cut(string(page), "\n## Recipes")
+	sections := strings.Split(recipes, "\n### ")
 	equal(t, "recipes", len(sections)-1, len(want))
 
 	for _, section := range sections[1:] {
