@@ -8,7 +8,6 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
-	_ "github.com/sendonce/sendonce/adapters/xlsx"
 	"github.com/sendonce/sendonce/domain"
 )
 

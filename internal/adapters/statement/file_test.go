@@ -1,6 +1,8 @@
 package statement
 
 import (
+	"archive/zip"
+	"bytes"
 	"io"
 	"os"
 	"strings"
@@ -27,10 +29,19 @@ func TestAStreamIsReadAndLeavesNoFile(t *testing.T) {
 	}
 }
 
-func TestAnOverlongRowOrAWorkbookThatThisBuildCannotReadIsRefused(t *testing.T) {
+func TestAnOversizedOrDamagedFileIsRefused(t *testing.T) {
+	archive := func(sheet string, claimedSize uint64) string {
+		var file bytes.Buffer
+		w := zip.NewWriter(&file)
+		part, _ := w.CreateRaw(&zip.FileHeader{Name: "xl/worksheets/sheet1.xml", UncompressedSize64: claimedSize, CompressedSize64: uint64(len(sheet))})
+		_, _ = io.WriteString(part, sheet)
+		_ = w.Close()
+		return file.String()
+	}
 	for want, file := range map[string]string{
-		"save the statement as CSV, or add import": "PK\x03\x04",
-		"longer than 64 KiB":                       "ref,amount\na,1.50\n\"" + strings.Repeat("b,1.50\n", 20_000),
+		"256 MiB unzipped":   archive("<a/>", MaxUnzippedBytes+1),
+		"XML syntax error":   archive("<row>", 5),
+		"longer than 64 KiB": "ref,amount\na,1.50\n\"" + strings.Repeat("b,1.50\n", 20_000),
 	} {
 		if _, err := readAll(file, Format{Currency: "NGN"}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)

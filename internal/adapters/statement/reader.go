@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/xuri/excelize/v2"
+
 	"github.com/sendonce/sendonce/domain"
 	"github.com/sendonce/sendonce/domain/reconcile"
 	"github.com/sendonce/sendonce/ports"
@@ -40,7 +42,7 @@ type Reader struct {
 	format   Format
 	tables   []*table
 	spool    *os.File
-	workbook Workbook
+	workbook *excelize.File
 }
 
 // visitor is given each row that is not blank, until it returns false. The cells may be reused.

@@ -1,7 +1,9 @@
 package statement
 
 import (
+	"archive/zip"
 	"cmp"
+	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/xuri/excelize/v2"
 )
 
 const (
@@ -16,32 +20,20 @@ const (
 	maxColumns = 512
 )
 
-// Workbook is an open .xlsx file.
-type Workbook interface {
-	Sheets() []string
-	// EachRow gives visit the stored values, which no display format has rounded, of each row
-	// that is not blank, until it returns false.
-	EachRow(sheet string, visit func(cells []string, line int) bool) error
-	// Date is the time that a serial number above zero stands for.
-	Date(serial float64) time.Time
-	Close() error
-}
-
-var newWorkbook = func(*io.SectionReader) (Workbook, error) {
-	return nil, errors.New(`this build does not read .xlsx: save the statement as CSV, ` +
-		`or add import _ "github.com/sendonce/sendonce/adapters/xlsx" to your main package`)
-}
-
-// RegisterWorkbooks is called by package xlsx when it is imported. Importing it from here would
-// add the spreadsheet library to the go.mod of every team that builds a binary of its own.
-func RegisterWorkbooks(open func(*io.SectionReader) (Workbook, error)) { newWorkbook = open }
-
 // openWorkbook makes a table of each sheet, hidden ones too.
 func (r *Reader) openWorkbook(file *io.SectionReader) (err error) {
-	if r.workbook, err = newWorkbook(file); err != nil {
+	if err := checkArchive(file); err != nil {
 		return err
 	}
-	names := r.workbook.Sheets()
+	if r.workbook, err = excelize.OpenReader(file, excelize.Options{UnzipSizeLimit: MaxUnzippedBytes, RawCellValue: true}); err != nil {
+		return damaged(err)
+	}
+	properties, err := r.workbook.GetWorkbookProps()
+	if err != nil {
+		return damaged(err)
+	}
+	from1904 := properties.Date1904 != nil && *properties.Date1904
+	names := r.workbook.GetSheetList()
 	if len(names) == 0 {
 		return wrongFormat("a zip archive with no .xlsx sheets")
 	}
@@ -55,7 +47,7 @@ func (r *Reader) openWorkbook(file *io.SectionReader) (err error) {
 			continue
 		}
 		t := &table{sheet: name}
-		t.rows = func(visit visitor) error { return r.sheetRows(t, visit) }
+		t.rows = func(visit visitor) error { return r.sheetRows(t, from1904, visit) }
 		t.header, err = findHeader(func(visit visitor) error {
 			return t.rows(func(cells []string, line int) bool { return line <= headRows && visit(cells, line) })
 		}, r.format)
@@ -70,30 +62,79 @@ func (r *Reader) openWorkbook(file *io.SectionReader) (err error) {
 	return nil
 }
 
-func (r *Reader) sheetRows(t *table, visit visitor) error {
-	var tooWide error
-	err := r.workbook.EachRow(t.sheet, func(cells []string, line int) bool {
+func damaged(err error) error {
+	return fmt.Errorf("the workbook is damaged, so download it again: %w", err)
+}
+
+// checkArchive reads every XML part to its end, since excelize takes a damaged sheet for a shorter one.
+func checkArchive(file *io.SectionReader) error {
+	tooLarge := fmt.Errorf("a workbook may have at most %d MiB, and %d MiB unzipped: save it as CSV", MaxWorkbookBytes>>20, MaxUnzippedBytes>>20)
+	if file.Size() > MaxWorkbookBytes {
+		return tooLarge
+	}
+	archive, err := zip.NewReader(file, file.Size())
+	if err != nil {
+		return damaged(err)
+	}
+	room := uint64(MaxUnzippedBytes)
+	for _, part := range archive.File {
+		if part.UncompressedSize64 > room {
+			return tooLarge
+		}
+		room -= part.UncompressedSize64
+	}
+	for _, part := range archive.File {
+		if !strings.HasPrefix(part.Name, "xl/") || !strings.HasSuffix(part.Name, ".xml") {
+			continue
+		}
+		content, err := part.Open()
+		if err != nil {
+			return damaged(err)
+		}
+		for tokens := xml.NewDecoder(content); err == nil; {
+			_, err = tokens.Token()
+		}
+		if _ = content.Close(); !errors.Is(err, io.EOF) {
+			return damaged(err)
+		}
+	}
+	return nil
+}
+
+// sheetRows streams a sheet's stored values, which no display format has rounded.
+func (r *Reader) sheetRows(t *table, from1904 bool, visit visitor) error {
+	rows, err := r.workbook.Rows(t.sheet)
+	if err != nil {
+		return damaged(err)
+	}
+	defer func() { _ = rows.Close() }()
+	for line := 1; rows.Next(); line++ {
+		cells, err := rows.Columns()
+		if err = cmp.Or(err, rows.Error()); err != nil {
+			return damaged(err)
+		}
 		if len(cells) > maxColumns {
-			tooWide = fmt.Errorf("line %d has more than %d columns", line, maxColumns)
-			return false
+			return fmt.Errorf("line %d has more than %d columns", line, maxColumns)
 		}
 		for i, cell := range cells {
-			cells[i] = r.storedNumber(cell, t.has(dateRole) && i == t.columns[dateRole])
+			cells[i] = storedNumber(cell, t.has(dateRole) && i == t.columns[dateRole], from1904)
 		}
-		return visit(cells, line)
-	})
-	return cmp.Or(tooWide, err)
+		if len(cells) > 0 && !visit(cells, line) {
+			return nil
+		}
+	}
+	return rows.Error()
 }
 
 // storedNumber writes a serial date as a date, and a binary fraction with the 15 digits that a spreadsheet keeps.
-func (r *Reader) storedNumber(cell string, isDate bool) string {
+func storedNumber(cell string, isDate, from1904 bool) string {
 	const firstSerial, lastSerial, digits = 35000, 110000, 15
 	value, err := strconv.ParseFloat(cell, 64)
 	if err != nil {
 		return cell
 	}
 	if isDate && firstSerial < value && value < lastSerial {
-		day := r.workbook.Date(value)
+		day, _ := excelize.ExcelDateToTime(value, from1904) // It fails only below zero.
 		if strings.Contains(cell, ".") {
 			return day.Format(time.DateTime)
 		}
