@@ -79,6 +79,12 @@ func (p PostRate) Decide(d *domain.Draft) (Rate, error) {
 	return rate, nil
 }
 
+// Recall implements [domain.Recaller], so that a late retry never brings an old rate back.
+func (p PostRate) Recall(d *domain.Draft) Rate { return Rates.Find(d, p.Pair) }
+
+// RefusesForGood implements [domain.FinalRefuser].
+func (PostRate) RefusesForGood() {}
+
 // jump says how the rate passes the policy's bound, if it does. It is measured against the pair's last rate,
 // expired or not. A pair's first rate is measured against the opposite pair's, to catch one that is upside down.
 func (p PostRate) jump(d *domain.Draft) string {

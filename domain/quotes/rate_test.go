@@ -110,3 +110,21 @@ func TestASampleStandsInOnlyWhileNoPostedRateIsCurrent(t *testing.T) {
 	f.Advance(365 * Day)
 	want("1500")
 }
+
+func TestARatesKeyNeverPostsAgain(t *testing.T) {
+	f := newDesk(t)
+	post := func(key domain.Key, rate quotes.Decimal) domaintest.Answer[quotes.Rate] {
+		return domaintest.Once(f.World, domain.House, key, f.rate("USD", "NGN", rate))
+	}
+	post("old", "1500")
+	Equal(t, "a jump", post("jump", "3000").Refused, quotes.RateJump)
+	post("new", "1600")
+	f.Advance(30 * Day)
+	f.Purge()
+	before := domaintest.All(f.World, quotes.Rates)
+
+	Equal(t, "the old key", post("old", "1500").Outcome, domain.OutcomeReplayed)
+	Equal(t, "the refused key", post("jump", "3000").Outcome, domain.OutcomeReplayed)
+
+	Equal(t, "the rate", domaintest.All(f.World, quotes.Rates)[0], before[0])
+}
