@@ -80,7 +80,7 @@ func (w *Workers) work(ctx context.Context, t *leasedTask) (time.Duration, error
 	case domain.TaskFindArrivals:
 		return w.Service.findArrivals(ctx, t)
 	case domain.TaskExpireHold:
-		_, err := record(ctx, w.Service, t, cards.ExpireHold{Hold: t.Subject})
+		_, err := record(ctx, w.Service, t, cards.ExpireHold{Hold: t.Subject, Term: t.Ref})
 		return 0, err
 	case closure.TaskErase:
 		return 0, w.Service.Eraser.Erase(ctx, t.Customer)

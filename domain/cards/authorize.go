@@ -75,9 +75,10 @@ func (a Authorize) cover(d *domain.Draft, hold *Hold) error {
 	}
 	used.Usage = others.Plus(d.Calendar, d.Now, a.Amount.Minor, 1)
 	Spendings.Put(d, used)
-	if hold.HeldMinor == 0 {
-		d.Enqueue(domain.Task{Queue: domain.ClockQueue, Kind: domain.TaskExpireHold, Due: d.Now.Add(holdLifetime), Customer: d.Customer, Subject: hold.ID})
-	}
+	hold.Card, hold.CreatedAt = a.Instrument, d.Now
+	d.Enqueue(domain.Task{
+		Queue: domain.ClockQueue, Kind: domain.TaskExpireHold, Due: d.Now.Add(holdLifetime), Customer: d.Customer, Subject: hold.ID, Ref: hold.term(),
+	})
 	hold.move(d, lacking.Minor, a.AuthorizationID)
 	return nil
 }

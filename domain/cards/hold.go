@@ -4,6 +4,7 @@ package cards
 
 import (
 	"maps"
+	"strconv"
 	"time"
 
 	"github.com/sendonce/sendonce/domain"
@@ -33,7 +34,8 @@ type Hold struct {
 	// Ended is set once the processor has released the authorization, or it has expired.
 	Ended bool
 	// Entries counts the hold's entries, which gives each its part.
-	Entries   int64
+	Entries int64
+	// CreatedAt moves on when the hold grows. Its lifetime and its day under the limits count from then.
 	CreatedAt time.Time
 }
 
@@ -152,12 +154,24 @@ func (h Hold) end(d *domain.Draft) {
 	Holds.Put(d, h)
 }
 
+// term tells the task that ends the hold from those that were queued before it grew. The first release's tasks name none.
+func (h Hold) term() string {
+	if h.Card.IsZero() {
+		return ""
+	}
+	return strconv.FormatInt(h.CreatedAt.UnixMicro(), 10)
+}
+
 // ExpireHold ends an authorization when its time is up, and frees what it still holds.
-type ExpireHold struct{ Hold domain.ID }
+type ExpireHold struct {
+	Hold domain.ID
+	// Term is the task's Ref.
+	Term string
+}
 
 // Decide implements [domain.Command].
 func (e ExpireHold) Decide(d *domain.Draft) (struct{}, error) {
-	if hold, known := Holds.Get(d, d.Ref(e.Hold)); known && !hold.Ended {
+	if hold, known := Holds.Get(d, d.Ref(e.Hold)); known && !hold.Ended && hold.term() == e.Term {
 		hold.end(d)
 	}
 	return struct{}{}, nil
