@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/sendonce/sendonce/domain"
+	"github.com/sendonce/sendonce/domain/corrections"
 	"github.com/sendonce/sendonce/domain/moneyin"
 	"github.com/sendonce/sendonce/domain/review"
 	"github.com/sendonce/sendonce/domain/treasury"
@@ -33,6 +34,13 @@ func (s *Service) Resolve(ctx context.Context, from Origin, resolve review.Resol
 	}
 	resolve.Case, resolve.Evidence.Terms = c.Ref(), s.terms(c.Provider)
 	resolve.Credit = moneyin.CreditMissed{Deposit: c.Subject, Customer: resolve.Assignee}
+	if resolve.Action == domain.Assign && c.InSuspense() {
+		since, err := s.correctionsSince(ctx, c.OpenedAt)
+		if err != nil {
+			return Answer{}, err
+		}
+		resolve.Objection = corrections.GaveOut(since, c, resolve.Assignee)
+	}
 	return s.withLookup(ctx, from.Actor, &resolve.Evidence, func() (Answer, error) { return Execute(ctx, s, from, resolve, render) })
 }
 

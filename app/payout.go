@@ -76,6 +76,9 @@ func (s *Service) callRail(ctx context.Context, t *leasedTask, deadline time.Tim
 		}
 		return s.lookUp(ctx, rail, order)
 	})
+	if err == nil && order.Kind == domain.LookupCall {
+		report, err = s.unlessDoneByHand(ctx, order.Payout.Reference, report)
+	}
 	switch {
 	case errors.Is(err, errTooLate):
 		report = domain.PayoutReport{State: domain.PayoutDeferred, Reason: err.Error()}

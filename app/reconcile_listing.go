@@ -78,6 +78,9 @@ func (r *listingRun) compareAll(ctx context.Context, c reconcile.Comparison) err
 		if err := r.compare(ctx, c, r.listPayouts(ctx, r.asked(), r.fees), ours, r.doubt); err != nil {
 			return err
 		}
+		if err := r.recordLost(ctx); err != nil {
+			return err
+		}
 	}
 	// From here on, a part that fails does not keep the others from being done.
 	deposits := &depositCheck{listingRun: r, comparison: c, listed: map[domain.ID]bool{}}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sendonce/sendonce/domain"
 	"github.com/sendonce/sendonce/domain/reconcile"
+	"github.com/sendonce/sendonce/domain/restore"
 )
 
 // maxLookups bounds the look-ups and the memory of one run. A later run's look-back repairs the rest.
@@ -63,4 +64,27 @@ func (r *listingRun) lookUp(ctx context.Context, doubted reconcile.Finding) (rec
 		return doubted, err
 	}
 	return run(ctx, s, r.Actor, doubted.Ours.Customer, repair)
+}
+
+// recordLost keeps the payouts that only the provider has as lost ones, while a restore is not accounted for.
+// Each then has its one case, which its break finds.
+func (r *listingRun) recordLost(ctx context.Context) error {
+	listed := map[domain.ID]domain.PayoutReport{}
+	for _, found := range r.unraised {
+		if found.Class != reconcile.OnlyTheirs {
+			continue
+		}
+		line := found.Theirs[len(found.Theirs)-1]
+		if id, isID := domain.ParseID(line.Reference); isID && restore.IsOurs(id) {
+			listed[id] = line.Fact().Report
+		}
+	}
+	if r.DryRun || len(listed) == 0 {
+		return nil
+	}
+	state, err := r.service.RestoreBook.Restores(ctx)
+	if err != nil || state.Accounted(r.Provider) {
+		return err
+	}
+	return r.service.recordListed(ctx, &restore.Reading{Provider: r.Provider}, listed)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/sendonce/sendonce/domain/cards"
 	"github.com/sendonce/sendonce/domain/issuing"
 	"github.com/sendonce/sendonce/domain/moneyin"
+	"github.com/sendonce/sendonce/domain/restore"
 	"github.com/sendonce/sendonce/ports"
 )
 
@@ -50,7 +51,12 @@ func (s *Service) apply(ctx context.Context, provider domain.ProviderName, notic
 	var deposit moneyin.Announced
 	switch fact := notice.Fact.(type) {
 	case domain.PayoutFact:
-		hear.Notice.Fact, err = s.unlessDoneByHand(ctx, subject.ID, fact)
+		if subject.ID.IsZero() {
+			hear.Notice.Fact, err = s.unlessLost(ctx, provider, fact)
+		} else {
+			fact.Report, err = s.unlessDoneByHand(ctx, subject.ID, fact.Report)
+			hear.Notice.Fact = fact
+		}
 	case domain.Arrival:
 		deposit.Arrive, err = s.arrive(ctx, provider, fact)
 		hear.Effect = &deposit
@@ -76,20 +82,17 @@ func (s *Service) apply(ctx context.Context, provider domain.ProviderName, notic
 	return err
 }
 
-// unlessDoneByHand withholds news that a transfer went back, if the team seems to have booked that already.
-func (s *Service) unlessDoneByHand(ctx context.Context, transfer domain.ID, fact domain.PayoutFact) (domain.Fact, error) {
-	if transfer.IsZero() || fact.Report.State != domain.PayoutReturned && fact.Report.ReturnedMinor == 0 {
+// unlessLost leaves nothing to apply of news that a lost payout's case already gives.
+func (s *Service) unlessLost(ctx context.Context, provider domain.ProviderName, fact domain.PayoutFact) (domain.Fact, error) {
+	id, isID := domain.ParseID(fact.Reference)
+	if !isID || !restore.IsOurs(id) || fact.Collection {
 		return fact, nil
 	}
-	t, err := s.Directory.Transfer(ctx, transfer)
-	if err != nil {
+	stray := restore.Stray{Found: restore.Found{Provider: provider, Reference: id, Report: fact.Report, Timing: s.Timing}}
+	if explained, err := run(ctx, s, restoreActor, domain.House, stray); explained || err != nil {
 		return nil, err
 	}
-	objection, err := s.objectionTo(ctx, t, domain.Evidence{Report: fact.Report})
-	if objection != "" {
-		fact.Report = moneyin.Withheld(fact.Report, objection)
-	}
-	return fact, err
+	return fact, nil
 }
 
 func providerActor(provider domain.ProviderName) domain.Actor {

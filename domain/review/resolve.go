@@ -56,6 +56,8 @@ type Resolve struct {
 	Assignee domain.CustomerID
 	// Credit books the deposit of a missed_deposit case to the assignee.
 	Credit domain.Command[struct{}]
+	// Objection refuses an assignment, when the money seems to have left suspense some other way.
+	Objection error
 	// Evidence has the provider's terms from the start, and its word once the look-up is made.
 	Evidence domain.Evidence
 }
@@ -174,6 +176,9 @@ func (r Resolve) assign(d *domain.Draft, c domain.Case) error {
 	if c.Kind == missedDeposit {
 		_, err := r.Credit.Decide(d)
 		return err
+	}
+	if r.Objection != nil {
+		return r.Objection
 	}
 	entry := domain.Entry{
 		Customer: r.Assignee, Subject: c.ID, Kind: domain.EntryAssignment,

@@ -63,6 +63,26 @@ func TestReturnRefundedByHandIsRefundedByNeitherListingNorLateWebhook(t *testing
 	same.WantBalance(1100)
 }
 
+func TestReturnRefundedByHandIsNotRefundedByTheWatchOnItsTransfer(t *testing.T) {
+	t.Parallel()
+	paystack := paystackfake.New(paystackKey)
+	api := apptest.Serve(t, paystackFlags(t, paystack)...)
+	alice := api.Customer("alice", "NGN", 1000)
+	paystack.StartAs("failed")
+	sent := alice.Sent(100)
+	alice.AwaitStatus(sent, "failed")
+	paystack.SetStatus(sent, "success")
+	deliver(api.Client, "paystack", paystack.TransferWebhook(sent)).Want(http.StatusOK)
+	resolve(api, awaitCase(t, api, "contradiction"), "reclaim").Want(http.StatusOK)
+	moveByHand(api, colleague(api, "second"), "credit", alice, 100, "bank", "it came back")
+
+	paystack.SetStatus(sent, "reversed")
+	api.Installation.HurryTasks()
+
+	mentions(t, awaitCase(t, api, "provider_concern").Text("detail"), "a manual credit resembles its refund")
+	alice.WantBalance(1000)
+}
+
 func TestPartOfAReturnCreditedByHandIsNotRefundedAgainWithTheRest(t *testing.T) {
 	t.Parallel()
 	stripe, f, alice := withStripe(t, "acct_ada")
