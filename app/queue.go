@@ -13,8 +13,12 @@ import (
 	"github.com/sendonce/sendonce/ports"
 )
 
-// pollEvery is how soon work that another instance queued, or that has come due, is found.
-const pollEvery = 200 * time.Millisecond
+const (
+	// pollEvery is how soon work that another instance queued, or that has come due, is found.
+	pollEvery = 200 * time.Millisecond
+	// longestDatabaseWait is the longest that a task waits after the database has held it up.
+	longestDatabaseWait = 5 * time.Second
+)
 
 // queueWorker works through one queue. It shares no slot and no limit with any other.
 type queueWorker struct {
@@ -127,11 +131,15 @@ func (w *queueWorker) newTask(ctx context.Context, task domain.Task) *leasedTask
 
 func (w *queueWorker) attempt(ctx context.Context, t *leasedTask) time.Duration {
 	wait, err := w.work(context.WithoutCancel(ctx), t)
-	if err != nil {
-		w.log.Warn("task postponed", zap.String("kind", string(t.Kind)), zap.Stringer("subject", t.Subject), zap.Error(err))
-		return t.Backoff(domain.MaxBackoff)
+	if err == nil {
+		return wait
 	}
-	return wait
+	w.log.Warn("task postponed", zap.String("kind", string(t.Kind)), zap.Stringer("subject", t.Subject), zap.Error(err))
+	if callFailed := errors.Is(err, t.health); ports.Retryable(err) && !callFailed && !errors.Is(err, ports.ErrSealed) {
+		// Nothing is wrong with the task or its provider, however often it has been tried.
+		return t.Backoff(longestDatabaseWait)
+	}
+	return t.Backoff(domain.MaxBackoff)
 }
 
 // finish ends leases in batches. One that it fails to end simply runs out.

@@ -145,6 +145,41 @@ func TestNoCallIsMadeWithoutACommittedAttemptOrAfterItsDeadline(t *testing.T) {
 	}
 }
 
+func TestATaskBacksOffOnlyWhenWaitingCouldHelp(t *testing.T) {
+	const trouble = 10 * time.Minute
+	for name, c := range map[string]struct {
+		cause         error
+		paidWithin    time.Duration
+		mostDecisions int
+	}{
+		"the database is unavailable": {cause: ports.ErrUnavailable, paidWithin: 6 * time.Second, mostDecisions: 200},
+		"the customer is locked":      {cause: ports.ErrBusy, paidWithin: 6 * time.Second, mostDecisions: 200},
+		"a row fails its seal":        {cause: errors.Join(ports.ErrUnavailable, ports.ErrSealed), paidWithin: domain.MaxBackoff, mostDecisions: 20},
+		"the decision fails":          {cause: errors.New("a bug"), paidWithin: domain.MaxBackoff, mostDecisions: 20},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				payer := newPayer(deduplicating, answering(domain.PayoutPaid), nil)
+				f := newFixture(t, payer)
+				id := f.mustSend("k", 100)
+				working, endsAt := f.work.DoFunc, time.Now().Add(trouble)
+				f.work.DoFunc = func(ctx context.Context, work domain.Work) (domain.Decision, error) {
+					if time.Now().Before(endsAt) {
+						return domain.Decision{}, c.cause
+					}
+					return working(ctx, work)
+				}
+				f.workFor(trouble+c.paidWithin, 1)
+				status, sends, decisions := f.world.Transfer(id).Status, len(payer.SendCalls()), len(f.work.DoCalls())
+				if status != domain.Paid || sends != 1 || decisions > c.mostDecisions {
+					t.Errorf("the transfer is %s after %d sends and %d units of work", status, sends, decisions)
+				}
+				f.wantAvailable("alice", 900)
+			})
+		})
+	}
+}
+
 func TestStoppingSeesCallsThroughAndSlotsCapThem(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		slow := func(ctx context.Context, _ domain.Payout) (domain.PayoutReport, error) {
