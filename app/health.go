@@ -31,7 +31,7 @@ type payoutHealth struct {
 // note takes in the answer to a call.
 func (h *payoutHealth) note(payout domain.Payout, state domain.PayoutState, gotNowhere bool) {
 	if gotNowhere {
-		h.failed.Store(&payout)
+		h.failed.Store(new(payout))
 	} else {
 		h.failed.Store(nil)
 	}

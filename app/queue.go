@@ -16,6 +16,9 @@ import (
 const (
 	// pollEvery is how soon work that another instance queued, or that has come due, is found.
 	pollEvery = 200 * time.Millisecond
+	// gatherFor is how long a busy queue collects tasks for one lease, and results for one finish.
+	// Each of those is a transaction, which costs as much as twenty of its rows.
+	gatherFor = 20 * time.Millisecond
 	// longestDatabaseWait is the longest that a task waits after the database has held it up.
 	longestDatabaseWait = 5 * time.Second
 )
@@ -41,48 +44,42 @@ type queueWorker struct {
 func (w *queueWorker) run(ctx context.Context) {
 	uncut := context.WithoutCancel(ctx)
 	ended := make(chan ports.TaskResult, w.slots+detourBatch)
-	freed := make(chan struct{}, w.slots)
-	var finisher, running sync.WaitGroup
+	var finisher, detours sync.WaitGroup
 	finisher.Go(func() { w.finish(uncut, ended) })
 	if w.detour != nil {
-		running.Go(func() { w.runDetours(ctx, ended) })
+		detours.Go(func() { w.runDetours(ctx, ended) })
 	}
 
-	for free := w.slots; ctx.Err() == nil; {
-		for ; len(freed) > 0; free++ {
-			<-freed
-		}
+	slots := newSlotPool(w.slots)
+	for ctx.Err() == nil {
 		w.logBreaker()
-		room := w.throttle.room(free)
+		room := w.throttle.room(slots.free())
 		tasks := w.take(uncut, room)
-		free -= len(tasks)
 		for _, task := range tasks {
 			work := w.admit(ctx, task)
-			running.Go(func() {
-				ended <- ports.TaskResult{Task: task, Wait: work()}
-				freed <- struct{}{}
-			})
+			slots.start(func() { ended <- ports.TaskResult{Task: task, Wait: work()} })
 		}
 
-		var slot, news <-chan struct{}
 		switch {
-		case free == 0 || room == 0:
+		case room == 0:
 			// A task that ends frees its slot, and if it made no call, its share of the rate.
-			slot = freed
+			slots.await(ctx, slots.busy-1, pollEvery)
 		case len(tasks) == room:
-			continue
+			// More is due, so the next lease waits only until an eighth of the slots are free.
+			slots.await(ctx, w.slots-1-w.slots/8, gatherFor)
 		default:
-			news = w.outbox.Wakeups(w.queue)
-		}
-		select {
-		case <-slot:
-			free++
-		case <-news:
-		case <-time.After(pollEvery):
-		case <-ctx.Done():
+			if len(tasks) > 0 {
+				time.Sleep(gatherFor)
+			}
+			select {
+			case <-w.outbox.Wakeups(w.queue):
+			case <-time.After(pollEvery):
+			case <-ctx.Done():
+			}
 		}
 	}
-	running.Wait()
+	slots.close()
+	detours.Wait()
 	close(ended)
 	finisher.Wait()
 }
@@ -145,7 +142,10 @@ func (w *queueWorker) attempt(ctx context.Context, t *leasedTask) time.Duration 
 // finish ends leases in batches. One that it fails to end simply runs out.
 func (w *queueWorker) finish(ctx context.Context, ended <-chan ports.TaskResult) {
 	for first := range ended {
-		results := []ports.TaskResult{first}
+		if len(ended) < cap(ended)/4 {
+			time.Sleep(gatherFor)
+		}
+		results := append(make([]ports.TaskResult, 0, 1+len(ended)), first)
 		for range len(ended) {
 			results = append(results, <-ended)
 		}

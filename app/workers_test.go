@@ -23,7 +23,7 @@ import (
 func noChore(context.Context) (bool, error) { return false, nil }
 
 // workFor runs the workers on the tasks made so far, for a span of the test's fake time.
-func (f *fixture) workFor(span time.Duration, slots int) {
+func (f *fixture) workFor(span time.Duration, slots int) *fakes.OutboxMock {
 	var mu sync.Mutex
 	tasks := slices.Clone(f.world.Recorded.Tasks)
 	for i := range tasks {
@@ -65,6 +65,7 @@ func (f *fixture) workFor(span time.Duration, slots int) {
 	ctx, cancel := context.WithTimeout(f.t.Context(), span)
 	defer cancel()
 	(&app.Workers{Service: f.Service, Outbox: outbox, Housekeeper: &fakes.HousekeeperMock{PurgeFunc: noChore, EvictFunc: noChore, PublishFunc: noChore, TickFunc: noChore}, Slots: slots, Log: zap.NewNop()}).Run(ctx)
+	return outbox
 }
 
 type answerFunc = func(context.Context, domain.Payout) (domain.PayoutReport, error)
@@ -192,6 +193,24 @@ func TestStoppingSeesCallsThroughAndSlotsCapThem(t *testing.T) {
 		if paid, pending := f.countStatus(domain.Paid), f.countStatus(domain.Pending); paid != 4 || pending != 6 {
 			t.Errorf("%d are paid and %d pending, want 4 and 6", paid, pending)
 		}
+	})
+}
+
+func TestABusyQueueLeasesAndFinishesManyTasksAtOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var calls atomic.Int64
+		uneven := func(context.Context, domain.Payout) (domain.PayoutReport, error) {
+			time.Sleep(50*time.Millisecond + time.Duration(calls.Add(1)%256)*100*time.Microsecond)
+			return domain.PayoutReport{State: domain.PayoutPaid}, nil
+		}
+		f := newFixture(t, newPayer(deduplicating, uneven, nil))
+		f.sendMany(1000)
+		outbox := f.workFor(400*time.Millisecond, 256)
+		paid, leases, finishes := f.countStatus(domain.Paid), len(outbox.LeaseCalls()), len(outbox.FinishCalls())
+		if paid != 1000 || calls.Load() != 1000 || leases > 50 || finishes > 50 {
+			t.Errorf("%d of 1000 are paid, by %d calls, %d leases and %d finishes", paid, calls.Load(), leases, finishes)
+		}
+		f.wantAvailable("alice", 0)
 	})
 }
 
