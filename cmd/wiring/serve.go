@@ -3,6 +3,7 @@ package wiring
 import (
 	"context"
 	"errors"
+	"io"
 	"time"
 
 	"go.uber.org/fx"
@@ -30,8 +31,7 @@ func (p *program) serve(ctx context.Context, db database, s *settings, logs zapc
 	if err := s.check(); err != nil {
 		return err
 	}
-	// A write for each request would cost as much as a tenth of the request itself.
-	out := &zapcore.BufferedWriteSyncer{WS: zapcore.AddSync(p.stderr), FlushInterval: 100 * time.Millisecond}
+	out := bufferLog(p.stderr)
 	defer func() { _ = out.Stop() }()
 	log := zap.New(zapcore.NewCore(logs, out, zap.InfoLevel))
 	if len(p.strayVariables) > 0 {
@@ -56,4 +56,10 @@ func (p *program) serve(ctx context.Context, db database, s *settings, logs zapc
 	stopping, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*s.ProviderTimeout+stopGrace)
 	defer cancel()
 	return service.Stop(stopping)
+}
+
+// bufferLog gathers lines for a tenth of a second, since a write for each request would cost a tenth of the request itself.
+// It hides a file's Sync method: zap calls that at each flush, and every request would wait for the disk meanwhile.
+func bufferLog(to io.Writer) *zapcore.BufferedWriteSyncer {
+	return &zapcore.BufferedWriteSyncer{WS: zapcore.AddSync(struct{ io.Writer }{to}), FlushInterval: 100 * time.Millisecond}
 }
