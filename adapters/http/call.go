@@ -40,7 +40,7 @@ type call struct {
 func (a *API) serve(r route) gin.HandlerFunc {
 	return func(g *gin.Context) {
 		id := g.GetHeader("X-Request-Id")
-		if domain.ValidateName("", id) != nil {
+		if id == "" || domain.ValidateName("", id) != nil {
 			id = strconv.FormatUint(rand.Uint64(), 36)
 		}
 		g.Writer.Header()["X-Request-Id"] = []string{id}

@@ -32,7 +32,7 @@ func encode(status int, view any) domain.Response {
 // so the very bytes that are sent are stored with the change.
 func as[R, V any](status int, view func(R) V) domain.Renderer[R] {
 	return domain.Renderer[R]{
-		Result:  func(result R) domain.Response { return encode(status, view(result)) },
+		Result:  func(result R) domain.Response { return encode(status, new(view(result))) },
 		Refusal: renderRefusal,
 	}
 }

@@ -23,6 +23,7 @@ type arrayCodec struct{ pgtype.Codec }
 
 func registerArrays(conn *pgx.Conn) {
 	types := conn.TypeMap()
+	registerText(conn)
 	for _, name := range []string{"_text", "_int8", "_bool", "_bytea", "_timestamptz", "_uuid", "_json"} {
 		builtIn, _ := types.TypeForName(name)
 		types.RegisterType(&pgtype.Type{Name: name, OID: builtIn.OID, Codec: arrayCodec{builtIn.Codec}})
@@ -46,8 +47,8 @@ type arrayPlan struct{}
 func (arrayPlan) Encode(value any, buffer []byte) ([]byte, error) {
 	a := value.(array)
 	if usualSize := 32 + 24*a.length; cap(buffer)-len(buffer) < usualSize {
-		// A statement's other columns follow in the same buffer, so it grows for several at once.
-		buffer = slices.Grow(buffer, max(8*usualSize, len(buffer)))
+		// A statement's other columns follow in the same buffer, so it grows faster than append would make it.
+		buffer = slices.Grow(buffer, max(usualSize, 2*len(buffer)))
 	}
 	const dimensions, mayHaveNulls, lowerBound = 1, 1, 1
 	for _, word := range [...]uint32{dimensions, mayHaveNulls, a.elementOID, uint32(a.length), lowerBound} {
