@@ -12,9 +12,12 @@ import (
 
 // Entries have no seals. Each wallet has a running digest of its entries instead, which its own seal covers.
 
-func chain(digest domain.ID, e *domain.Entry) domain.ID {
-	var buffer [320]byte
-	sum := sha256.Sum256(entries.appendContext(append(buffer[:0], digest[:]...), e))
+// chainer adds entries to digests. It is the buffer that they share.
+type chainer []byte
+
+func (c *chainer) add(digest domain.ID, e *domain.Entry) domain.ID {
+	*c = entries.appendContext(append((*c)[:0], digest[:]...), e)
+	sum := sha256.Sum256(*c)
 	return domain.ID(sum[:])
 }
 
@@ -33,9 +36,10 @@ func chainEntries(s *domain.Snapshot, added, replaced []domain.Wallet) {
 			digests[replaced[i].WalletRef] = &replaced[i].Digest
 		}
 	}
+	chain := make(chainer, 0, usualContext)
 	for i := range posted {
 		if digest := digests[walletOf(&posted[i])]; digest != nil {
-			*digest = chain(*digest, &posted[i])
+			*digest = chain.add(*digest, &posted[i])
 		}
 	}
 }
@@ -57,8 +61,9 @@ type querier interface {
 // readHistories adds the entries that the condition picks to their wallets' histories.
 func readHistories(ctx context.Context, db querier, into map[domain.WalletRef]history, where string, args ...any) error {
 	rows, _ := db.Query(ctx, entries.selectAll+where+` ORDER BY customer_id, currency, at`, args...)
+	var chain chainer
 	return scan(rows, entries.targets, func(e domain.Entry, _ error) error {
-		into[walletOf(&e)] = history{digest: chain(into[walletOf(&e)].digest, &e), upTo: e.At}
+		into[walletOf(&e)] = history{digest: chain.add(into[walletOf(&e)].digest, &e), upTo: e.At}
 		return nil
 	})
 }

@@ -133,22 +133,29 @@ func (b fixedBytes) ScanBytes(stored []byte) error {
 
 // members is json rather than jsonb, which the server would turn back into text on every read.
 func members[T any, M ~map[string]V, V string | int64](name string, field func(*T) *M) column[T] {
+	set := func(row *T, value []byte) error {
+		// Under a data key, the column itself is always empty.
+		if *field(row) = (M{}); value == nil || string(value) == "{}" {
+			return nil
+		}
+		return json.Unmarshal(value, field(row))
+	}
 	return column[T]{
 		name: name, sqlType: "json", oid: pgtype.JSONOID, zero: "'{}'",
-		target: func(row *T) any { return jsonInto{field(row)} },
+		target: func(row *T) any { return scanFunc(func(stored []byte) error { return set(row, stored) }) },
 		isZero: func(row *T) bool { return len(*field(row)) == 0 },
-		set: func(row *T, value []byte) error {
-			if *field(row) = (M{}); value == nil {
-				return nil
-			}
-			return json.Unmarshal(value, field(row))
-		},
+		set:    set,
 		encode: func(buffer []byte, row *T) []byte {
 			value, _ := json.Marshal(*field(row), jsontext.AllowInvalidUTF8(true), json.Deterministic(true)) // Strings and integers cannot fail.
 			return appendBytes(buffer, value)
 		},
 	}
 }
+
+type scanFunc func(stored []byte) error
+
+// ScanBytes implements [pgtype.BytesScanner].
+func (f scanFunc) ScanBytes(stored []byte) error { return f(stored) }
 
 type jsonInto struct{ target any }
 

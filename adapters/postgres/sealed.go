@@ -26,6 +26,9 @@ type vault struct {
 	sealedOnly atomic.Bool
 }
 
+// usualContext is room for the context of most rows, so that a buffer need not grow a step at a time.
+const usualContext = 512
+
 var errUnsealed = errors.New("it has no seal")
 
 // personal marks a column that is encrypted under a data key, and emptied when its customer is erased.
@@ -80,11 +83,14 @@ func (t *table[T]) sealedArrays(v *vault, rows []T) []any {
 			arrays[i] = c.array(nil)
 		}
 	}
-	var secret, context, sealed []byte
+	plain := make([]byte, 0, 2*usualContext)
 	return append(arrays, array{sealColumn.oid, len(rows), func(buffer []byte, i int) []byte {
-		secret, context = t.appendColumns(secret[:0], &rows[i], true), t.appendContext(context[:0], &rows[i])
-		sealed = v.keys.Seal(sealed[:0], secret, context)
-		return appendBytes(buffer, sealed)
+		plain = t.appendContext(plain[:0], &rows[i])
+		context := len(plain)
+		plain = t.appendColumns(plain, &rows[i], true)
+		size := len(plain) - context + seal.Overhead
+		buffer = slices.Grow(binary.BigEndian.AppendUint32(buffer, uint32(size)), size)
+		return v.keys.Seal(buffer, plain[context:], plain[:context])
 	}})
 }
 
@@ -140,7 +146,7 @@ func (s *rowSeal[T]) open(v *vault, sealed []byte) error {
 		err = seal.ErrUnknownKey
 	default:
 		var secret []byte
-		s.context = s.table.appendContext(s.context[:0], s.row)
+		s.context = s.table.appendContext(slices.Grow(s.context[:0], usualContext), s.row)
 		if secret, err = v.keys.Open(sealed, s.context); err == nil {
 			return s.table.restore(s.row, secret)
 		}
@@ -156,9 +162,9 @@ func (s *rowSeal[T]) open(v *vault, sealed []byte) error {
 func (t *table[T]) restore(row *T, secret []byte) error {
 	t.emptyPersonal(row)
 	for len(secret) > 0 {
-		name, rest := string(secret[1:1+secret[0]]), secret[1+secret[0]:]
+		name, rest := secret[1:1+secret[0]], secret[1+secret[0]:]
 		end := 4 + binary.BigEndian.Uint32(rest)
-		i := slices.IndexFunc(t.columns, func(c column[T]) bool { return c.name == name })
+		i := slices.IndexFunc(t.columns, func(c column[T]) bool { return c.name == string(name) })
 		if i < 0 {
 			return fmt.Errorf("%s has the column %s, which a later release added", t.describe(row), name)
 		}

@@ -24,6 +24,8 @@ const (
 	// IDSize is how many bytes at the start of a sealed value name its key.
 	IDSize   = 4
 	saltSize = 8
+	// Overhead is what sealing adds to a secret: the header, and GCM's nonce and tag.
+	Overhead = IDSize + saltSize + 12 + 16
 	// sealsPerSubkey is well under the 2^32 messages for which GCM's random nonces are safe.
 	// A busy installation would pass that in a day, so it seals under subkeys that it keeps replacing.
 	sealsPerSubkey = 1 << 28

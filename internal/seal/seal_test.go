@@ -23,6 +23,9 @@ func TestAValueOpensOnlyWholeWithItsKeyAndItsContext(t *testing.T) {
 	if opened, err := rotated.Open(sealed, context); err != nil || !bytes.Equal(opened, secret) || bytes.Contains(sealed, secret) {
 		t.Fatalf("opened %q, %v", opened, err)
 	}
+	if len(sealed) != len(secret)+Overhead {
+		t.Errorf("sealing added %d bytes, want %d", len(sealed)-len(secret), Overhead)
+	}
 	if _, err := parse(t, fresh).Open(sealed, context); !errors.Is(err, ErrUnknownKey) {
 		t.Errorf("another key gives %v", err)
 	}
