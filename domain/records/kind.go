@@ -32,7 +32,7 @@ func (k *Kind[K, V]) Read(key K) Read {
 func (k *Kind[K, V]) Get(h Holder, key K) (record V, exists bool) {
 	w := h.workspace()
 	set := k.in(w)
-	place, seen := set.places[key]
+	place, seen := set.find(key)
 	switch {
 	case k.owner != nil && !w.lock(k.owner(key)), !w.complete && (!seen || !set.cells[place].known):
 		w.unread = append(w.unread, k.Read(key))
@@ -61,7 +61,7 @@ func (k *Kind[K, V]) Insert(h Holder, record V) {
 	if set.cells[place].exists {
 		w.Fail(fmt.Errorf("%s: %v exists already", k.name, key))
 	}
-	set.write(place, record)
+	set.write(place, &record)
 	w.undo = append(w.undo, set)
 }
 
@@ -79,7 +79,7 @@ func (k *Kind[K, V]) Put(h Holder, record V) {
 		w.unread = append(w.unread, k.Read(key))
 		return
 	}
-	set.write(place, record)
+	set.write(place, &record)
 	w.undo = append(w.undo, set)
 }
 
@@ -96,14 +96,14 @@ func (k *Kind[K, V]) Wanted(h Holder) []K {
 func (k *Kind[K, V]) Load(h Holder, record V) {
 	set := k.in(h)
 	if place, wanted := set.places[k.Key(record)]; wanted && set.cells[place].known {
-		set.load(place, record)
+		set.load(place, &record)
 	}
 }
 
 // Preload takes a stored record whether or not it was wanted.
 func (k *Kind[K, V]) Preload(h Holder, record V) {
 	set := k.in(h)
-	set.load(set.place(k.Key(record)), record)
+	set.load(set.place(k.Key(record)), &record)
 }
 
 // Drop forgets a record, for a workspace that is its own store.

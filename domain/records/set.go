@@ -26,6 +26,9 @@ type keyedSet[K comparable, V any] struct {
 	places map[K]int
 	cells  []cell[V]
 	wanted []K
+	// recentKey is at recentPlace, unless that is negative. A decision asks for the same record many times in a row.
+	recentKey   K
+	recentPlace int
 	// overwritten has what each write of the running decision replaced.
 	overwritten []placedCell[V]
 	// added and replaced are kept so that each transaction does not allocate them again.
@@ -37,10 +40,24 @@ type placedCell[V any] struct {
 	cell[V]
 }
 
-func newKeyedSet[K comparable, V any]() recordSet { return &keyedSet[K, V]{places: map[K]int{}} }
+func newKeyedSet[K comparable, V any]() recordSet {
+	return &keyedSet[K, V]{places: map[K]int{}, recentPlace: -1}
+}
 
+// find returns the place of a key's cell, if it has one.
+func (s *keyedSet[K, V]) find(key K) (place int, seen bool) {
+	if s.recentPlace >= 0 && s.recentKey == key {
+		return s.recentPlace, true
+	}
+	if place, seen = s.places[key]; seen {
+		s.recentKey, s.recentPlace = key, place
+	}
+	return place, seen
+}
+
+// place is [keyedSet.find], but gives the key a cell if it has none.
 func (s *keyedSet[K, V]) place(key K) int {
-	place, seen := s.places[key]
+	place, seen := s.find(key)
 	if !seen {
 		place = len(s.cells)
 		s.places[key], s.cells = place, append(s.cells, cell[V]{})
@@ -65,16 +82,16 @@ func (s *keyedSet[K, V]) takeWanted(unlocked bool) []K {
 	return keys
 }
 
-func (s *keyedSet[K, V]) load(place int, record V) {
+func (s *keyedSet[K, V]) load(place int, record *V) {
 	if c := &s.cells[place]; !c.exists {
-		c.record, c.known, c.exists, c.stored = record, true, true, true
+		c.record, c.known, c.exists, c.stored = *record, true, true, true
 	}
 }
 
-func (s *keyedSet[K, V]) write(place int, record V) {
+func (s *keyedSet[K, V]) write(place int, record *V) {
 	c := &s.cells[place]
 	s.overwritten = append(s.overwritten, placedCell[V]{place, *c})
-	c.record, c.known, c.exists, c.written = record, true, true, true
+	c.record, c.known, c.exists, c.written = *record, true, true, true
 }
 
 func (s *keyedSet[K, V]) undoLast() {
@@ -86,7 +103,7 @@ func (s *keyedSet[K, V]) settle() { s.overwritten = s.overwritten[:0] }
 
 func (s *keyedSet[K, V]) reset() {
 	clear(s.places)
-	s.cells, s.wanted = s.cells[:0], s.wanted[:0]
+	s.cells, s.wanted, s.recentPlace = s.cells[:0], s.wanted[:0], -1
 }
 
 type appendedSet[V any] struct{ records []V }
