@@ -68,6 +68,14 @@ groups:
           summary: The database was restored or failed over.
           description: Payouts are guarded. Deposits and other requests may be lost; follow docs/restore.md.
 
+      - alert: SendonceDatabaseWorkerDown
+        expr: max(sendonce_shards_down) > 0
+        for: 1m
+        labels: { severity: page }
+        annotations:
+          summary: A worker of the database cluster does not answer.
+          description: Its customers get 503, and nothing is lost. Restart it, or promote its standby.
+
       - alert: SendoncePayoutsWaiting
         expr: max(sendonce_oldest_pending_transfer_seconds) > 3600
         labels: { severity: ticket }

@@ -24,7 +24,7 @@ CREATE TABLE floats (
 -- A restore or a failover changes one of these: the cluster, its timeline, the database or the table.
 -- A host that hides the first two gives the server's start instead, so there each restart counts as a restore.
 -- +goose StatementBegin
-CREATE FUNCTION lineage() RETURNS text LANGUAGE plpgsql STABLE AS $$
+CREATE FUNCTION lineage() RETURNS text LANGUAGE plpgsql STABLE SET search_path FROM CURRENT AS $$
 DECLARE
     objects text := concat_ws(' ', (SELECT oid FROM pg_database WHERE datname = current_database()), 'transfers'::regclass::oid);
 BEGIN

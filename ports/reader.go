@@ -148,6 +148,8 @@ type Backlog struct {
 	Restores int
 	// OldestPending is the age of the oldest transfer that has yet to be sent.
 	OldestPending time.Duration
+	// ShardsDown counts the shards that do not answer. The other figures leave those out.
+	ShardsDown int
 }
 
 // QueueBacklog is the state of one queue that has tasks.

@@ -23,7 +23,6 @@ type arrayCodec struct{ pgtype.Codec }
 
 func registerArrays(conn *pgx.Conn) {
 	types := conn.TypeMap()
-	registerText(conn)
 	for _, name := range []string{"_text", "_int8", "_bool", "_bytea", "_timestamptz", "_uuid", "_json"} {
 		builtIn, _ := types.TypeForName(name)
 		types.RegisterType(&pgtype.Type{Name: name, OID: builtIn.OID, Codec: arrayCodec{builtIn.Codec}})

@@ -14,24 +14,34 @@ import (
 	"github.com/sendonce/sendonce/domain/recipients"
 )
 
+// openingOfPair makes two new customers, with all that [drawOrder] uses.
+func openingOfPair(round int) ([]domain.CustomerID, []domain.Work) {
+	customers := []domain.CustomerID{domain.CustomerID(fmt.Sprint("a", round)), domain.CustomerID(fmt.Sprint("b", round))}
+	orders := append(openingOrders(customers[0], 1000), openingOrders(customers[1], 1000)...)
+	orders = append(orders, keyed(customers[0], "friend", recipients.Add{
+		ID: "friend", Name: "F", Currency: "USD", Destination: domain.Destination{"customerId": string(customers[1])},
+	}))
+	for _, customer := range customers {
+		for _, kind := range []domain.InstrumentKind{domain.Card, domain.Mandate, domain.VirtualAccount} {
+			orders = append(orders, keyed(customer, domain.Key(kind), issuing.AddInstrument{
+				Provider: "bank", Kind: kind, Currency: "USD", ExternalID: string(customer) + string(kind),
+			}))
+		}
+	}
+	return customers, orders
+}
+
+func describe(d domain.Decision, err error) string {
+	return fmt.Sprintf("%s %s %v", d.Outcome, d.Response.Body, err)
+}
+
 func TestBatchedAndSerialRunsGiveTheSameAnswersAndBalances(t *testing.T) {
 	t.Parallel()
 	batched, serial := newBank(t), newBank(t)
 	var round int
 	rapid.Check(t, func(t *rapid.T) {
 		round++
-		customers := []domain.CustomerID{domain.CustomerID(fmt.Sprint("a", round)), domain.CustomerID(fmt.Sprint("b", round))}
-		orders := append(openingOrders(customers[0], 1000), openingOrders(customers[1], 1000)...)
-		orders = append(orders, keyed(customers[0], "friend", recipients.Add{
-			ID: "friend", Name: "F", Currency: "USD", Destination: domain.Destination{"customerId": string(customers[1])},
-		}))
-		for _, customer := range customers {
-			for _, kind := range []domain.InstrumentKind{domain.Card, domain.Mandate, domain.VirtualAccount} {
-				orders = append(orders, keyed(customer, domain.Key(kind), issuing.AddInstrument{
-					Provider: "bank", Kind: kind, Currency: "USD", ExternalID: string(customer) + string(kind),
-				}))
-			}
-		}
+		customers, orders := openingOfPair(round)
 		opening := len(orders)
 		for range rapid.IntRange(20, 60).Draw(t, "orders") {
 			orders = append(orders, drawOrder(t, customers))
@@ -54,9 +64,6 @@ func TestBatchedAndSerialRunsGiveTheSameAnswersAndBalances(t *testing.T) {
 		jobs = slices.Concat(jobs, batched.together(noted[opening:cut]...), batched.together(noted[cut:]...))
 		if commits := batched.batches.commits.Load() - before; commits > 2 {
 			t.Fatalf("two batches took %d commits", commits)
-		}
-		describe := func(d domain.Decision, err error) string {
-			return fmt.Sprintf("%s %s %v", d.Outcome, d.Response.Body, err)
 		}
 		inOrder := make([]int, len(orders))
 		for i := range inOrder {

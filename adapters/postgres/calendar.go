@@ -56,7 +56,7 @@ func (c calendarInto) ScanBytes(stored []byte) error {
 
 // Calendar implements [ports.Reader].
 func (s *Store) Calendar(ctx context.Context) (calendar domain.Calendar, _ error) {
-	batch := newBatch(cachedPlans)
+	batch := s.newBatch(cachedPlans)
 	batch.Queue(readCalendar).QueryRow(func(row pgx.Row) error { return row.Scan(calendarInto{&calendar}) })
 	err := s.send(ctx, batch)
 	return calendar, err

@@ -6,8 +6,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/sendonce/sendonce/domain"
 )
 
@@ -25,16 +23,6 @@ func checkClock(database time.Time) error {
 	return nil
 }
 
-// queueGuardsAndClocks opens a unit of work, and reads both clocks and the calendar into its snapshot.
-func queueGuardsAndClocks(batch *pgx.Batch, s *domain.Snapshot) {
-	batch.Queue(cachedPlans + `, (` + readCalendar + `), (SELECT nanoseconds FROM uptime WHERE only_row)`).Query(func(rows pgx.Rows) error {
-		targets := make([]any, len(rows.FieldDescriptions()))
-		targets[0], targets[len(targets)-2], targets[len(targets)-1] = &s.Now, calendarInto{&s.Calendar}, (*int64)(&s.Uptime)
-		_, err := pgx.ForEachRow(rows, targets, func() error { return checkClock(s.Now) })
-		return err
-	})
-}
-
 // uptimeReading is the uptime that this instance last saw, and a moment by which it had seen it.
 type uptimeReading struct {
 	mu          sync.Mutex
@@ -48,7 +36,7 @@ func (s *Store) Tick(ctx context.Context) (more bool, err error) {
 	last := &s.uptime
 	last.mu.Lock()
 	defer last.mu.Unlock()
-	batch := newBatch(cachedPlans)
+	batch := s.newBatch(cachedPlans)
 	if !last.at.IsZero() {
 		batch.Queue(`UPDATE uptime SET nanoseconds = nanoseconds + $2 WHERE only_row AND nanoseconds = $1`,
 			last.nanoseconds, int64(min(time.Since(last.at), domain.MaxUptimeStep)))

@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"time"
@@ -20,21 +21,28 @@ var events = newTable("events",
 	text("payout_currency", func(e *domain.Event) *domain.Currency { return &e.Converted.Currency }),
 )
 
-// A commit's events are stored in one row, beside the sums of its entries. The last two parameters follow the events' arrays.
-var logCommit = `WITH commit AS (INSERT INTO commits (has_events, flows) VALUES ($10, $11) RETURNING id)
-	INSERT INTO commit_events (commit_id, ` + events.names + `) SELECT id, $1, $2, $3, $4, $5, $6, $7, $8, $9 FROM commit WHERE $10`
+// In each shard, a commit has one row with the sums of its entries, and one with its events.
+var (
+	logCommit = `INSERT INTO commits (shard, id, has_events, flows) VALUES ($1, $2, $3, $4)`
+	logEvents = `INSERT INTO commit_events (shard, commit_id, ` + events.names + `) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`
+)
 
 func init() {
-	registry = append(registry, registration{of: domain.Events.Declaration, statements: []string{logCommit}, write: queueCommit})
+	registry = append(registry, registration{of: domain.Events.Declaration, statements: []string{logCommit, logEvents}, write: queueCommit})
 }
 
-func queueCommit(w *writes) {
-	emitted, posted := domain.Events.Written(w.snapshot), domain.Entries.Written(w.snapshot)
-	if len(emitted)+len(posted) > 0 {
+func queueCommit(u *unit) {
+	posted := maps.Collect(byShard(u.shards, domain.Entries.Written(u.snapshot), entries.owner))
+	for one, emitted := range byShard(u.shards, domain.Events.Written(u.snapshot), events.owner) {
 		// The payout's two arrays are empty unless the commit has a conversion.
 		arrays := events.wholeArrays(emitted)
 		arrays[7], arrays[8] = events.columns[7].shortArray(emitted), events.columns[8].shortArray(emitted)
-		w.Queue(logCommit, append(arrays, len(emitted) > 0, flowsOf(posted, w.snapshot.Calendar))...)
+		u.batch.Queue(logEvents, append([]any{one, u.number}, arrays...)...)
+		u.batch.Queue(logCommit, one, u.number, true, flowsOf(posted[one], u.snapshot.Calendar))
+		delete(posted, one)
+	}
+	for one, unannounced := range posted {
+		u.batch.Queue(logCommit, one, u.number, false, flowsOf(unannounced, u.snapshot.Calendar))
 	}
 }
 

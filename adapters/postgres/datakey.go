@@ -35,8 +35,13 @@ func (s *Store) unlock(ctx context.Context, sealedOnly bool) error {
 	var state []byte
 	var inUse [][]byte
 	var hasData, hasSeals bool
-	err := s.pool.QueryRow(ctx, `SELECT seal, ARRAY (SELECT id FROM data_keys), EXISTS (SELECT FROM customers WHERE id <> '') OR ($1 AND EXISTS (SELECT FROM api_keys)),
-		EXISTS (SELECT FROM customers WHERE id = '' AND seal IS NOT NULL) FROM installation`, sealedOnly).Scan(&state, &inUse, &hasData, &hasSeals)
+	up, unsure := s.reachable()
+	batch := s.newBatch(freshPlans)
+	batch.Queue(`SELECT seal, ARRAY (SELECT id FROM data_keys), $1 AND EXISTS (SELECT FROM api_keys) OR $2 FROM installation`, sealedOnly, unsure != nil).
+		QueryRow(func(row pgx.Row) error { return row.Scan(&state, &inUse, &hasData) })
+	each(batch, scalar, func(string) { hasData = true }, `SELECT id FROM customers WHERE shard = ANY ($1) AND id > '' ORDER BY id LIMIT 1`, up)
+	each(batch, scalar, func(sealed bool) { hasSeals = sealed }, `SELECT seal IS NOT NULL FROM customers WHERE shard = ANY ($1) AND id = ''`, up)
+	err := s.send(ctx, batch)
 	keys := s.vault.keys
 	switch {
 	case err != nil:
@@ -82,7 +87,7 @@ const errNotAllSealed = DataKeyError("some rows of this database have no seal: r
 // recordKey notes that the current key is in use, and records how much is sealed if the condition holds.
 func (s *Store) recordKey(ctx context.Context, where, extent string) error {
 	current := s.vault.keys.Current()
-	batch := newBatch(cachedPlans)
+	batch := s.newBatch(cachedPlans)
 	batch.Queue(`INSERT INTO data_keys VALUES ($1) ON CONFLICT DO NOTHING`, current[:])
 	batch.Queue(`UPDATE installation SET seal = $1 `+where, s.vault.keys.Seal(nil, []byte(extent), s.installation[:]))
 	return s.send(ctx, batch)
@@ -161,7 +166,7 @@ func (s *Store) finishSealing(ctx context.Context, current seal.ID) error {
 		return err
 	}
 	s.vault.sealedOnly.Store(true)
-	batch := newBatch(cachedPlans)
+	batch := s.newBatch(cachedPlans)
 	batch.Queue(`DELETE FROM data_keys WHERE id <> $1`, current[:])
 	return s.send(ctx, batch)
 }
@@ -171,7 +176,7 @@ func (s *Store) sealWallets(ctx context.Context, report func(string, int, error)
 	const lacking = `WHERE entries_digest IS NULL`
 	histories := map[domain.WalletRef]history{}
 	err := inSnapshot(ctx, s, func(tx pgx.Tx) error {
-		return readHistories(ctx, tx, histories, `WHERE (customer_id, currency) IN (SELECT customer_id, currency FROM wallets `+lacking+`)`)
+		return readHistories(ctx, tx, histories, `WHERE (shard, customer_id, currency) IN (SELECT shard, customer_id, currency FROM wallets `+lacking+`)`)
 	})
 	if err != nil {
 		return err
@@ -180,7 +185,8 @@ func (s *Store) sealWallets(ctx context.Context, report func(string, int, error)
 		table: wallets, where: lacking, report: func(rows int, unopened error) { report(wallets.name, rows, unopened) },
 		change: func(ctx context.Context, conn *pgx.Conn, w *domain.Wallet) (err error) {
 			if read := histories[w.WalletRef].upTo; !read.Equal(w.LastEntryAt) {
-				err = readHistories(ctx, conn, histories, `WHERE customer_id = $1 AND currency = $2 AND at > $3`, w.Customer, w.Currency, read)
+				err = readHistories(ctx, conn, histories, `WHERE shard = $1 AND customer_id = $2 AND currency = $3 AND at > $4`,
+					s.shards.of(w.Customer), w.Customer, w.Currency, read)
 			}
 			w.Digest = histories[w.WalletRef].digest
 			return err
@@ -201,7 +207,7 @@ type sealedTable interface {
 // sealedTables is filled while the package is initialized.
 var sealedTables []sealedTable
 
-func (t *table[T]) tableName() string { return t.name }
+func (t *table[T]) tableName() string { return t.relation }
 
 func (t *table[T]) reseal(ctx context.Context, s *Store, current seal.ID, report func(int, error)) error {
 	where := fmt.Sprintf(`WHERE substring(seal FOR %d) IS DISTINCT FROM $1`, seal.IDSize)
@@ -228,11 +234,20 @@ func (s *Store) verifySeals(ctx context.Context, tx pgx.Tx, report func(problem 
 			return err
 		}
 	}
+	for _, one := range s.shards {
+		if err := s.verifyHistories(ctx, tx, one, report); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Store) verifyHistories(ctx context.Context, tx pgx.Tx, one shard, report func(problem string)) error {
 	histories := map[domain.WalletRef]history{}
-	if err := readHistories(ctx, tx, histories, ``); err != nil {
+	if err := readHistories(ctx, tx, histories, `WHERE shard = $1`, one); err != nil {
 		return err
 	}
-	rows, _ := tx.Query(ctx, wallets.selectAll)
+	rows, _ := tx.Query(ctx, wallets.selectAll+`WHERE shard = $1`, one)
 	return scan(rows, wallets.targets, func(w domain.Wallet, _ error) error {
 		if histories[w.WalletRef].digest != w.Digest && (!w.Digest.IsZero() || !s.PartlySealed()) {
 			report(fmt.Sprintf("the entries of wallet '%s' %s are not those that were posted to it", w.Customer, w.Currency))

@@ -27,9 +27,9 @@ func (s *Store) Erase(ctx context.Context, id domain.CustomerID) error {
 		erasing(ctx, s, transfers, func(t *domain.Transfer) { t.Memo, t.Fingerprint = "", domain.Fingerprint{} }, `WHERE payee_id = $1`, id),
 		erasing(ctx, s, deposits, deposits.erase, `WHERE id IN (SELECT subject FROM (`+assigned+`) c)`, id),
 		erasing(ctx, s, cases, cases.erase, `WHERE assignee_id = $1`, id),
-		erasing(ctx, s, storedNotes, storedNotes.erase, `WHERE subject IN (SELECT id FROM cases WHERE assignee_id = $1)`, id),
+		erasing(ctx, s, notes, notes.erase, `WHERE subject IN (SELECT id FROM cases WHERE assignee_id = $1)`, id),
 		// The house has the records that the first release wrote, and the events of money that was assigned later.
-		erasing(ctx, s, storedNotes, storedNotes.erase, `WHERE customer_id = '' AND at < $2 AND (subject = $3
+		erasing(ctx, s, notes, notes.erase, `WHERE customer_id = '' AND at < $2 AND (subject = $3
 			OR subject IN (SELECT id FROM transfers WHERE customer_id = $1 UNION ALL SELECT id FROM instruments WHERE customer_id = $1)
 			OR (payload IS NOT NULL AND at IN (SELECT opened_at FROM (`+assigned+`) c)))`, id, customer.ErasedAt, uuidOf(id.AuditRef().ID)),
 	} {
@@ -72,7 +72,7 @@ func (t *table[T]) eraseOwned(ctx context.Context, s *Store, customer domain.Cus
 	if !t.hasPersonalData() {
 		return nil
 	}
-	return eraseRows(ctx, s, t, t.erase, nil, `WHERE customer_id = $1`, customer)
+	return eraseRows(ctx, s, t, t.erase, nil, t.where()+`customer_id = `+t.parameter(0), t.args(s.shards.of(customer), []any{customer})...)
 }
 
 func (t *table[T]) hasPersonalData() bool {

@@ -86,9 +86,12 @@ func (s *Store) eraseResponses(ctx context.Context, id domain.CustomerID) error 
 	if err != nil {
 		return err
 	}
-	return cmp.Or(
-		eraseRows(ctx, s, claims, eraseClaim, traces.leadTo, `WHERE customer_id = '' OR customer_id IN (SELECT customer_id FROM recipients WHERE payee_id = $1)`, id),
-		// An abandon has the key of the transfer that it returned.
-		eraseRows(ctx, s, claims, eraseClaim, nil, `WHERE key_id IN (SELECT id FROM transfers WHERE $1 IN (customer_id, payee_id))`, id),
-	)
+	for _, t := range s.claimTables() {
+		err = cmp.Or(err,
+			eraseRows(ctx, s, t, eraseClaim, traces.leadTo, `WHERE customer_id = '' OR customer_id IN (SELECT customer_id FROM recipients WHERE payee_id = $1)`, id),
+			// An abandon has the key of the transfer that it returned.
+			eraseRows(ctx, s, t, eraseClaim, nil, `WHERE key_id IN (SELECT id FROM transfers WHERE $1 IN (customer_id, payee_id))`, id),
+		)
+	}
+	return err
 }

@@ -4,30 +4,46 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 
 	"github.com/sendonce/sendonce/domain"
-	"github.com/sendonce/sendonce/domain/delivery"
 	"github.com/sendonce/sendonce/ports"
 )
 
-// eventID holds the event's time as well as its commit, because a restored database gives out commit ids again.
-const eventID = `format('evt_%s_%s_%s', commit_id, n, to_hex((extract(epoch FROM at) * 1e6)::bigint))`
+// address is where an event is stored: the nth of a commit's events in a shard.
+type address struct {
+	shard  shard
+	commit int64
+	n      int64
+}
 
-// readFeed reads the events after a place, from the commits that the given condition picks.
+// eventID holds the event's time as well as its address, because a restored database can give out commit ids again.
+func (a address) eventID(e domain.Event) string {
+	id := fmt.Sprintf("evt_%d_%d_%x", a.commit, a.n, e.At.UnixMicro())
+	if a.shard != 0 {
+		id += fmt.Sprint("_", a.shard)
+	}
+	return id
+}
+
+// readFeed gives the addresses of the events after a place, from the commits that the given condition picks.
 func readFeed(commits, ofEvents string) string {
-	return `SELECT e.*, position FROM (SELECT position, commit_id FROM feed WHERE position >= $1 ` + commits + ` ORDER BY position LIMIT $3::int + 1) f,
-	LATERAL (SELECT ` + events.names + `, ` + eventID + `, n FROM events
-		WHERE commit_id = f.commit_id AND n > CASE WHEN position = $1 THEN $2::int ELSE 0 END ` + ofEvents + ` ORDER BY n LIMIT $3) e
+	return `SELECT shard, commit_id, n, position
+	FROM (SELECT * FROM feed WHERE position >= $1 ` + commits + ` ORDER BY position LIMIT $3::int + 1) f,
+	LATERAL (SELECT n FROM unnest(customers) WITH ORDINALITY AS e (customer, n)
+		WHERE n > CASE WHEN position = $1 THEN $2::int ELSE 0 END ` + ofEvents + ` ORDER BY n LIMIT $3) e
 	ORDER BY position, n LIMIT $3`
 }
 
 var (
 	readWholeFeed    = readFeed(``, ``)
-	readCustomerFeed = readFeed(`AND customers @> ARRAY[$4::text]`, `AND customer_id = $4`)
-)
+	readCustomerFeed = readFeed(`AND customers @> ARRAY[$4::text]`, `AND customer = $4`)
 
-func eventTargets(e *domain.Event) []any { return append(events.targets(e), &e.ID) }
+	readEvents = `SELECT e.* FROM (SELECT commit, array_agg(nth) AS wanted FROM unnest($2::bigint[], $3::bigint[]) AS a (commit, nth) GROUP BY 1) c,
+		LATERAL (SELECT ` + events.names + `, shard, commit_id, n FROM events WHERE shard = $1 AND commit_id = commit AND n = ANY (wanted) OFFSET 0) e`
+)
 
 // Events implements [ports.EventFeed].
 func (s *Store) Events(ctx context.Context, customer domain.CustomerID, page ports.PageRequest) (ports.Page[domain.Event], error) {
@@ -39,69 +55,63 @@ func (s *Store) Events(ctx context.Context, customer domain.CustomerID, page por
 		return ports.Page[domain.Event]{}, err
 	}
 	position := page.After.Rank
-	targets := func(e *domain.Event) []any { return append(eventTargets(e), &n, &position) }
-	var found []domain.Event
-	read := newBatch(freshPlans)
+	targets := func(a *address) []any { return []any{&a.shard, &a.commit, &a.n, &position} }
+	var addresses []address
+	read := s.newBatch(freshPlans)
 	if customer == domain.House {
-		each(read, targets, appendTo(&found), readWholeFeed, position, n, page.Limit)
+		each(read, targets, appendTo(&addresses), readWholeFeed, position, n, page.Limit)
 	} else {
 		// The index of customers can be read only through a bitmap.
 		read.Queue(`SET LOCAL enable_bitmapscan = on`)
-		each(read, targets, appendTo(&found), readCustomerFeed, position, n, page.Limit, customer)
+		each(read, targets, appendTo(&addresses), readCustomerFeed, position, n, page.Limit, customer)
 	}
-	err = s.send(ctx, read)
-	if err == nil && len(found) > 0 {
-		// A failover must not lose an event that a reader has been given.
-		batch := newBatch(cachedPlans)
-		batch.Queue(awaitStandby)
-		err = s.send(ctx, batch)
+	var found []domain.Event
+	if err = s.send(ctx, read); err == nil && len(addresses) > 0 {
+		n = uint64(addresses[len(addresses)-1].n)
+		found, err = s.eventsAt(ctx, addresses, true)
 	}
 	return ports.Page[domain.Event]{Items: found, Next: &ports.Cursor{Rank: position, Tie: strconv.FormatUint(n, 10)}}, err
 }
 
-// Event implements [ports.EventFeed].
-func (s *Store) Event(ctx context.Context, id string) (domain.Event, error) {
-	var commit int64
-	var n int32
-	if _, err := fmt.Sscanf(id, "evt_%d_%d_", &commit, &n); err != nil || domain.ValidateName("id", id) != nil {
-		return domain.Event{}, domain.ErrNoEvent
+// eventsAt reads events in the order given. With forGood it waits for the standbys, so that a failover loses none that a reader was given.
+func (s *Store) eventsAt(ctx context.Context, addresses []address, forGood bool) ([]domain.Event, error) {
+	commits, places := map[shard][]int64{}, map[shard][]int64{}
+	for _, a := range addresses {
+		commits[a.shard], places[a.shard] = append(commits[a.shard], a.commit), append(places[a.shard], a.n)
 	}
-	var event domain.Event
-	batch := newBatch(cachedPlans)
-	each(batch, eventTargets, func(e domain.Event) { event = e },
-		`SELECT `+events.names+`, `+eventID+` FROM events WHERE commit_id = $1 AND n = $2`, commit, n)
-	if err := s.send(ctx, batch); err != nil || event.ID != id {
-		return domain.Event{}, cmp.Or[error](err, domain.ErrNoEvent)
+	stored := make(map[address]domain.Event, len(addresses))
+	var at address
+	targets := func(e *domain.Event) []any { return append(events.targets(e), &at.shard, &at.commit, &at.n) }
+	batch := s.newBatch(cachedPlans)
+	read := slices.Sorted(maps.Keys(commits))
+	for _, one := range read {
+		each(batch, targets, func(e domain.Event) { e.ID = at.eventID(e); stored[at] = e }, readEvents, one, commits[one], places[one])
 	}
-	return event, nil
+	if forGood {
+		batch.Queue(awaitStandby)
+		awaitStandbys(batch, read)
+	}
+	err := s.send(ctx, batch)
+	found := make([]domain.Event, 0, len(addresses))
+	for _, a := range addresses {
+		// A worker's failover can lose a commit that was placed but never acknowledged.
+		if e, kept := stored[a]; kept {
+			found = append(found, e)
+		}
+	}
+	return found, err
 }
 
-// Its last two parameters follow the seven arrays of tasks. Of the instances
-// that read the same page, only the one that moves the cursor queues it.
-var queueDeliveries = `WITH moved AS (UPDATE delivery_cursor SET cursor = $9 WHERE cursor = $8 RETURNING true) ` +
-	tasks.insertAll + `, moved`
-
-// QueueDeliveries implements [ports.EventFeed].
-func (s *Store) QueueDeliveries(ctx context.Context) (more bool, err error) {
-	stored, err := list(ctx, s, scalar[string], `SELECT cursor FROM delivery_cursor`)
-	if err != nil {
-		return false, err
+// Event implements [ports.EventFeed].
+func (s *Store) Event(ctx context.Context, id string) (domain.Event, error) {
+	var a address
+	// An id in shard 0 ends before the shard.
+	if parts, _ := fmt.Sscanf(id, "evt_%d_%d_%x_%d", &a.commit, &a.n, new(uint64), &a.shard); parts < 3 || !slices.Contains(s.shards, a.shard) {
+		return domain.Event{}, domain.ErrNoEvent
 	}
-	after, err := ports.ParseCursor(stored[0])
-	if err != nil {
-		return false, err
+	found, err := s.eventsAt(ctx, []address{a}, false)
+	if err != nil || len(found) == 0 || found[0].ID != id {
+		return domain.Event{}, cmp.Or[error](err, domain.ErrNoEvent)
 	}
-	page, err := s.Events(ctx, domain.House, ports.PageRequest{After: after, Limit: chunk})
-	if err != nil || len(page.Items) == 0 {
-		return false, err
-	}
-	deliveries := make([]domain.Task, len(page.Items))
-	for i, event := range page.Items {
-		deliveries[i] = delivery.Task(event)
-	}
-	batch := newBatch(cachedPlans)
-	batch.Queue(queueDeliveries, append(tasks.arrays(deliveries), stored[0], page.Next.String())...)
-	err = s.send(ctx, batch)
-	s.wakeups.signal(deliveries)
-	return err == nil && len(deliveries) == chunk, err
+	return found[0], nil
 }

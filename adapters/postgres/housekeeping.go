@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/sendonce/sendonce/domain"
 	"github.com/sendonce/sendonce/domain/quotes"
@@ -15,18 +16,25 @@ import (
 const chunk = 1000
 
 // purgeClaims deletes the expired claims that do not last, and counts all that it found and those that do.
-const purgeClaims = `WITH expired AS (
-		SELECT ctid, lasting FROM claims WHERE expires_at < least(now(), $2) ORDER BY expires_at LIMIT $1 FOR UPDATE SKIP LOCKED
-	), deleted AS (
-		DELETE FROM claims WHERE ctid = ANY (ARRAY (SELECT ctid FROM expired WHERE NOT lasting))
-	)
-	SELECT count(*), count(*) FILTER (WHERE lasting) FROM expired`
+// After any shard it takes the size of a chunk, and the latest time that can be true.
+func purgeClaims(t *table[domain.Claim]) string {
+	return `WITH expired AS (
+			SELECT ctid, lasting FROM ` + t.relation + ` ` + t.whereUnindexed() + expiredFirst(t) + ` FOR UPDATE SKIP LOCKED
+		), deleted AS (
+			DELETE FROM ` + t.relation + ` ` + t.whereUnindexed() + `ctid = ANY (ARRAY (SELECT ctid FROM expired WHERE NOT lasting))
+		)
+		SELECT count(*), count(*) FILTER (WHERE lasting) FROM expired`
+}
+
+func expiredFirst(t *table[domain.Claim]) string {
+	return `expires_at < least(now(), ` + t.parameter(1) + `) ORDER BY expires_at LIMIT ` + t.parameter(0)
+}
 
 // emptyClaims takes the body from the oldest lasting claims. That changes their seals, so SQL alone cannot do it.
-func (s *Store) emptyClaims(ctx context.Context, n int) error {
+func (s *Store) emptyClaims(ctx context.Context, t *table[domain.Claim], one shard, n int) error {
 	var unopened error
 	err := rewriting[domain.Claim]{
-		table: claims, where: `WHERE lasting AND expires_at < least(now(), $2) ORDER BY expires_at LIMIT $1`, args: []any{n, latestTrueTime()}, unlocked: true,
+		table: t, where: t.where() + `lasting AND ` + expiredFirst(t), args: t.args(one, []any{n, latestTrueTime()}), unlocked: true,
 		change: func(_ context.Context, _ *pgx.Conn, c *domain.Claim) error {
 			c.Response.Body, c.ExpiresAt = nil, time.Time{}
 			return nil
@@ -36,16 +44,34 @@ func (s *Store) emptyClaims(ctx context.Context, n int) error {
 	return cmp.Or(err, unopened)
 }
 
-// Purge implements [ports.Housekeeper].
+// Purge implements [ports.Housekeeper]. It works on one shard until that is done, and then gives the next its turn.
 func (s *Store) Purge(ctx context.Context) (more bool, err error) {
-	batch := newBatch(cachedPlans)
-	var lasting int
-	each(batch, func(n *int) []any { return []any{n, &lasting} }, func(n int) { more = n == chunk }, purgeClaims, chunk, latestTrueTime())
-	each(batch, scalar, func(n int) { more = more || n == chunk }, purgeQuotes, chunk, latestTrueTime(), quotes.KeptFor)
-	if err = s.send(ctx, batch); err == nil && lasting > 0 {
-		err = s.emptyClaims(ctx, lasting)
+	up, err := s.reachable()
+	if len(up) == 0 {
+		return false, err
 	}
-	return more && err == nil, err
+	one := up[s.purgeTurn.Load()%int64(len(up))]
+	tables := s.claimTables()
+	lasting := make([]int, len(tables))
+	batch := s.newBatch(cachedPlans)
+	for i, t := range tables {
+		each(batch, func(n *int) []any { return []any{n, &lasting[i]} }, func(n int) { more = more || n == chunk },
+			purgeClaims(t), t.args(one, []any{chunk, latestTrueTime()})...)
+	}
+	batch.Queue(purgeQuotes, one, chunk, latestTrueTime(), quotes.KeptFor).Exec(func(deleted pgconn.CommandTag) error {
+		more = more || deleted.RowsAffected() == chunk
+		return nil
+	})
+	err = s.send(ctx, batch)
+	for i := 0; err == nil && i < len(tables); i++ {
+		if lasting[i] > 0 {
+			err = s.emptyClaims(ctx, tables[i], one, lasting[i])
+		}
+	}
+	if more = more && err == nil; !more {
+		s.purgeTurn.Add(1)
+	}
+	return more, err
 }
 
 // guardedName marks a transaction of ours for as long as it lasts.
@@ -59,58 +85,7 @@ const evictStalled = `SELECT pg_terminate_backend(pid) FROM pg_stat_activity
 
 // Evict implements [ports.Housekeeper].
 func (s *Store) Evict(ctx context.Context) (more bool, err error) {
-	batch := newBatch(cachedPlans)
+	batch := s.newBatch(cachedPlans)
 	batch.Queue(evictStalled)
 	return false, s.send(ctx, batch)
-}
-
-// publishChunk is smaller than chunk, since each commit may hold hundreds of events.
-const publishChunk = 200
-
-// Publishers take turns, and each sees only what has committed, so positions become
-// visible in order. Two commits about one customer took their ids in order, under its lock.
-// Positions keep up with the clock, so a restored database never gives out one that a cursor has passed.
-const publishCommits = `WITH published AS (
-		DELETE FROM commits WHERE id = ANY (ARRAY (SELECT id FROM commits ORDER BY id LIMIT $1)) RETURNING *
-	), fed AS (
-		INSERT INTO feed (position, commit_id, customers)
-		SELECT greatest((SELECT max(position) FROM feed), (extract(epoch FROM least(now(), $2)) * 1e6)::bigint) + row_number() OVER (ORDER BY id),
-			id, (SELECT customer_id FROM commit_events WHERE commit_id = id)
-		FROM published WHERE has_events
-	), flowed AS (
-		INSERT INTO daily_flows
-		SELECT day, currency, debit, credit, sum(amount) FROM published, ` + flowColumns + ` GROUP BY 1, 2, 3, 4
-		ON CONFLICT (day, currency, debit, credit) DO UPDATE SET amount = daily_flows.amount + excluded.amount
-	), counted AS MATERIALIZED (
-		SELECT date_bin('1 hour', at, 'epoch') AS hour, type, currency, version = 1 AS first, count(*), sum(amount)
-		FROM events WHERE commit_id = ANY (ARRAY (SELECT id FROM published)) GROUP BY 1, 2, 3, 4
-	), tallied AS (
-		INSERT INTO hourly_activity
-		SELECT hour, name, currency, sum(count), sum(sum)
-		FROM counted, LATERAL (SELECT type UNION ALL SELECT 'transfer.accepted' WHERE first AND type LIKE 'transfer.%') AS names (name)
-		GROUP BY 1, 2, 3
-		ON CONFLICT (hour, type, currency)
-		DO UPDATE SET count = hourly_activity.count + excluded.count, amount = hourly_activity.amount + excluded.amount
-	)
-	SELECT count(*) FROM published`
-
-// Publish implements [ports.Housekeeper].
-func (s *Store) Publish(ctx context.Context) (more bool, err error) {
-	batch := newBatch(cachedPlans)
-	// Every reader of the feed queues here, which can take longer than a customer's lock may.
-	batch.Queue(`SELECT set_config('lock_timeout', '0', true), pg_advisory_xact_lock(hashtext('sendonce publish'))`)
-	each(batch, scalar, func(n int) { more = n == publishChunk }, publishCommits, publishChunk, latestTrueTime())
-	err = s.send(ctx, batch)
-	return more, err
-}
-
-// catchUp publishes before a read, so that callers see their own writes.
-func (s *Store) catchUp(ctx context.Context) error {
-	const enough = 10
-	for range enough {
-		if more, err := s.Publish(ctx); !more {
-			return err
-		}
-	}
-	return nil
 }

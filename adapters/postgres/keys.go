@@ -39,8 +39,8 @@ func init() { sealedTables = append(sealedTables, apiKeys) }
 func (s *Store) AddKey(ctx context.Context, key access.APIKey, hash ports.SecretHash) error {
 	row := storedKey{APIKey: key, scopes: strings.Trim(fmt.Sprint(key.Scopes), "[]"), hash: hash[:]}
 	row.CreatedAt = time.Now()
-	batch := newBatch(cachedPlans)
-	batch.Queue(apiKeys.insertAll+`ON CONFLICT DO NOTHING`, apiKeys.sealedArrays(s.vault, []storedKey{row})...)
+	batch := s.newBatch(cachedPlans)
+	batch.Queue(apiKeys.insertOf(everyColumn)+`ON CONFLICT DO NOTHING`, apiKeys.sealedArrays(s.vault, []storedKey{row})...)
 	if err := s.send(ctx, batch); err != nil {
 		return err
 	}
@@ -51,7 +51,7 @@ func (s *Store) AddKey(ctx context.Context, key access.APIKey, hash ports.Secret
 func (s *Store) Keys(ctx context.Context) (map[ports.SecretHash]access.APIKey, error) {
 	keys := map[ports.SecretHash]access.APIKey{}
 	var unreadable error
-	batch := newBatch(cachedPlans)
+	batch := s.newBatch(cachedPlans)
 	eachOrBroken(batch, apiKeys.targets, func(k storedKey) {
 		for scope := range strings.FieldsSeq(k.scopes) {
 			k.Scopes = append(k.Scopes, access.Scope(scope))

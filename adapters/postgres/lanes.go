@@ -69,7 +69,7 @@ func (u *UnitOfWork) runLanes(batch []*job) {
 	}
 }
 
-// takeBatch takes the queued jobs whose customers no lane has. The caller holds mu.
+// takeBatch takes the queued jobs whose customers no lane has, and whose shards are the first one's. The caller holds mu.
 func (u *UnitOfWork) takeBatch() (batch []*job) {
 	// A job that waits for one customer keeps its place with its others, or two busy lanes could starve it.
 	promised := map[domain.CustomerID]bool{}
@@ -83,6 +83,9 @@ func (u *UnitOfWork) takeBatch() (batch []*job) {
 			for _, customer := range j.customers {
 				promised[customer] = true
 			}
+			return false
+		}
+		if len(batch) > 0 && !slices.Equal(j.shards, batch[0].shards) {
 			return false
 		}
 		batch = append(batch, j)

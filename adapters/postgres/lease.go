@@ -2,11 +2,11 @@ package postgres
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
 	"github.com/sendonce/sendonce/domain"
 	"github.com/sendonce/sendonce/ports"
@@ -26,44 +26,45 @@ const (
 	sortFor   = 2 * time.Second
 )
 
-// In these statements $1 is the queue, $2 where to start, $3 the limit, and $4 the latest true time.
-// A lease adds its length as $5, and as $6 whether it ignores a pause.
+// In these statements $1 is the shard, $2 the queue, $3 where to start, $4 the limit, and $5 the latest true time.
+// A lease adds its length as $6, and as $7 whether it ignores a pause.
 const (
-	dueInCommonLine = `SELECT ctid, due_at FROM outbox WHERE queue = $1 AND line = '' AND due_at BETWEEN $2 AND now() AND now() < $4`
-	unlessPaused    = ` AND ($6 OR NOT EXISTS (SELECT FROM pauses WHERE provider = $1 AND paused))`
-	oldestFirst     = ` ORDER BY due_at LIMIT $3 FOR UPDATE SKIP LOCKED`
-	leaseDue        = `UPDATE outbox SET line = '', due_at = now() + $5, tries = tries + 1 WHERE ctid = ANY (ARRAY (SELECT ctid FROM due))`
+	inQueue         = ` FROM outbox WHERE shard = $1 AND queue = $2`
+	dueInCommonLine = `SELECT ctid, due_at` + inQueue + ` AND line = '' AND due_at BETWEEN $3 AND now() AND now() < $5`
+	unlessPaused    = ` AND ($7 OR NOT is_paused($2))`
+	oldestFirst     = ` ORDER BY due_at LIMIT $4 FOR UPDATE SKIP LOCKED`
+	whereDue        = ` WHERE ` + inShard + ` AND ctid = ANY (ARRAY (SELECT ctid FROM due))`
+	leaseDue        = `UPDATE outbox SET line = '', due_at = now() + $6, tries = tries + 1` + whereDue
 
 	// The slash keeps the house, whose id is empty, out of the common line.
-	sortIntoLines = `WITH due AS (` + dueInCommonLine + oldestFirst + `),
-		moved AS (UPDATE outbox SET line = '/' || customer_id WHERE ctid = ANY (ARRAY (SELECT ctid FROM due)))
-		SELECT count(*), max(due_at) FROM due`
-	anyLine = `SELECT line FROM outbox WHERE queue = $1 AND line > '' ORDER BY line LIMIT 1`
+	sortIntoLines = `WITH due AS (` + dueInCommonLine + oldestFirst + `) UPDATE outbox SET line = '/' || customer_id` + whereDue + ` RETURNING due_at`
+	anyLine       = `SELECT line` + inQueue + ` AND line > '' ORDER BY line LIMIT 1`
 )
 
 // lineAfter hops along the index to the next customer's line, and from the last to the first.
 func lineAfter(line string) string {
-	return `(SELECT coalesce((SELECT line FROM outbox WHERE queue = $1 AND line > ` + line + ` ORDER BY line LIMIT 1), (` + anyLine + `)) AS next OFFSET 0) hop`
+	return `(SELECT coalesce((SELECT line` + inQueue + ` AND line > ` + line + ` ORDER BY line LIMIT 1), (` + anyLine + `)) AS next OFFSET 0) hop`
 }
 
 var (
 	leaseOldest = `WITH due AS (` + dueInCommonLine + unlessPaused + oldestFirst + `) ` + leaseDue + `
-		RETURNING ` + tasks.names + `, serial, tries, (SELECT max(due_at) FROM due), now()`
+		RETURNING ` + tasks.names + `, tries, (SELECT max(due_at) FROM due)`
 
 	// It visits no more lines than its limit, however many there are, and shares the limit among them.
 	leaseInTurn = `WITH RECURSIVE turns (name, first, nth) AS (
-			SELECT next, next, 1 FROM ` + lineAfter(`$2`) + ` WHERE next IS NOT NULL AND now() < $4` + unlessPaused + `
-			UNION ALL SELECT next, first, nth + 1 FROM turns, LATERAL ` + lineAfter(`name`) + ` WHERE nth < $3 AND next <> first
+			SELECT next, next, 1 FROM ` + lineAfter(`$3`) + ` WHERE next IS NOT NULL AND now() < $5` + unlessPaused + `
+			UNION ALL SELECT next, first, nth + 1 FROM turns, LATERAL ` + lineAfter(`name`) + ` WHERE nth < $4 AND next <> first
 		), due AS (
-			SELECT head.ctid FROM turns, LATERAL (SELECT ctid FROM outbox WHERE queue = $1 AND line = name
-				ORDER BY due_at LIMIT $3 / (SELECT count(*) FROM turns) FOR UPDATE SKIP LOCKED) head
-		) ` + leaseDue + ` RETURNING ` + tasks.names + `, serial, tries, (SELECT name FROM turns ORDER BY nth DESC LIMIT 1)`
+			SELECT head.ctid FROM turns, LATERAL (SELECT ctid` + inQueue + ` AND line = name
+				ORDER BY due_at LIMIT $4 / (SELECT count(*) FROM turns) FOR UPDATE SKIP LOCKED) head
+		) ` + leaseDue + ` RETURNING ` + tasks.names + `, tries, (SELECT name FROM turns ORDER BY nth DESC LIMIT 1)`
 )
 
-// leaser is this instance's place in one queue.
+// leaser is this instance's place in one shard's part of a queue.
 type leaser struct {
 	store *Store
 	queue domain.Queue
+	shard shard
 
 	mu sync.Mutex
 	// reached is how far the common line has been read since the last rewind.
@@ -96,29 +97,24 @@ func (l *leaser) lease(ctx context.Context, r leaseRequest) ([]domain.Task, erro
 	for err == nil && l.takingTurns && len(r.leased) < r.limit && !r.paused {
 		err = l.leaseInTurn(ctx, &r)
 	}
-	switch {
-	case len(r.leased) > 0:
-		// These are leased, whatever became of a later statement.
-		return r.leased, nil
-	case err == nil && r.paused:
+	if err == nil && r.paused {
 		// Tasks that gather during a pause are sorted as they come, so that it ends with no delay.
 		l.takingTurns = true
-		return nil, ports.ErrPaused
+		return r.leased, ports.ErrPaused
 	}
-	return nil, err
+	return r.leased, err
 }
 
 func (l *leaser) leaseOldest(ctx context.Context, r *leaseRequest) error {
-	batch := newBatch(cachedPlans)
+	batch := l.store.newBatch(cachedPlans)
 	if l.rewind() {
 		// Another instance may have made lines.
-		each(batch, scalar, func(string) { l.takingTurns = true }, anyLine, l.queue)
+		each(batch, scalar, func(string) { l.takingTurns = true }, anyLine, l.shard, l.queue)
 	}
-	var now time.Time
-	err := l.send(ctx, batch, r, leaseOldest, l.reached.Add(-leaseOverlap), &l.reached, &now)
+	err := l.send(ctx, batch, r, leaseOldest, l.reached.Add(-leaseOverlap), &l.reached)
 	if len(r.leased) < r.limit {
 		l.crowding = crowding{}
-	} else if l.crowding.observe(r.leased, now.Sub(l.reached)) {
+	} else if l.crowding.observe(r.leased, r.leased[0].Due.Add(-r.length).Sub(l.reached)) {
 		l.takingTurns = true
 	}
 	return err
@@ -141,13 +137,14 @@ func (l *leaser) leaseInTurn(ctx context.Context, r *leaseRequest) error {
 // newSort starts a transaction that moves a chunk of due tasks to their customers' lines.
 func (l *leaser) newSort() *pgx.Batch {
 	l.rewind()
-	batch := newBatch(cachedPlans)
-	var newest zeronull.Timestamptz
-	each(batch, func(moved *int) []any { return []any{moved, &newest} }, func(moved int) {
-		if l.sorted = moved < sortChunk; moved > 0 {
-			l.reached = time.Time(newest)
+	batch := l.store.newBatch(cachedPlans)
+	batch.Queue(sortIntoLines, l.shard, l.queue, l.reached.Add(-leaseOverlap), sortChunk, latestTrueTime()).Query(func(rows pgx.Rows) error {
+		moved, err := pgx.CollectRows(rows, pgx.RowTo[time.Time])
+		if l.sorted = len(moved) < sortChunk; len(moved) > 0 {
+			l.reached = slices.MaxFunc(moved, time.Time.Compare)
 		}
-	}, sortIntoLines, l.queue, l.reached.Add(-leaseOverlap), sortChunk, latestTrueTime())
+		return err
+	})
 	return batch
 }
 
@@ -163,10 +160,10 @@ func (l *leaser) rewind() bool {
 // send ends the batch with a lease. The statement's last columns are scanned into extra.
 func (l *leaser) send(ctx context.Context, batch *pgx.Batch, r *leaseRequest, sql string, start any, extra ...any) error {
 	var leased []domain.Task
-	targets := func(t *domain.Task) []any { return append(append(tasks.targets(t), &t.Serial, &t.Tries), extra...) }
-	each(batch, targets, appendTo(&leased), sql, l.queue, start, r.limit-len(r.leased), latestTrueTime(), r.length, r.despitePause)
+	targets := func(t *domain.Task) []any { return append(append(tasks.targets(t), &t.Tries), extra...) }
+	each(batch, targets, appendTo(&leased), sql, l.shard, l.queue, start, r.limit-len(r.leased), latestTrueTime(), r.length, r.despitePause)
 	if !r.despitePause {
-		each(batch, scalar, func(paused bool) { r.paused = paused }, `SELECT paused FROM pauses WHERE provider = $1`, l.queue)
+		each(batch, scalar, func(paused bool) { r.paused = paused }, `SELECT is_paused($1)`, l.queue)
 	}
 	err := l.store.send(ctx, batch)
 	if err == nil {

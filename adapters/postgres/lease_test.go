@@ -17,8 +17,8 @@ import (
 
 // queueUp adds n tasks that came due a second ago, in the order of their references. customer is SQL, in terms of i.
 func (b *bank) queueUp(n int, customer string) {
-	b.session(`INSERT INTO outbox (queue, due_at, kind, customer_id, reference, trace)
-		SELECT 'bank', now() - interval '1s' + i * interval '1us', 'instrument', %s, i, '' FROM generate_series(1, %d) i`, customer, n)
+	b.session(`INSERT INTO outbox (queue, due_at, kind, customer_id, reference, trace, serial)
+		SELECT 'bank', now() - interval '1s' + i * interval '1us', 'instrument', %s, i, '', i FROM generate_series(1, %d) i`, customer, n)
 }
 
 func (b *bank) leaseFrom(outbox *Outbox, limit int) []domain.Task {
@@ -119,8 +119,8 @@ func TestALeaseReadsNoMoreWithManyCustomersWaitingThanWithFew(t *testing.T) {
 	t.Parallel()
 	pagesRead := func(customers int) int {
 		b := newBank(t)
-		conn := b.session(`INSERT INTO outbox (queue, line, due_at, kind, customer_id, reference, trace)
-			SELECT 'bank', '/' || i %% %d, now(), 'instrument', '', '', '' FROM generate_series(1, 30000) i`, customers)
+		conn := b.session(`INSERT INTO outbox (queue, line, due_at, kind, customer_id, reference, trace, serial)
+			SELECT 'bank', '/' || i %% %d, now(), 'instrument', '', '', '', i FROM generate_series(1, 30000) i`, customers)
 		b.exec(conn, `BEGIN;`+cachedPlans+`; PREPARE lease AS `+leaseInTurn)
 		var explained []byte
 		var plans []struct {
@@ -129,7 +129,7 @@ func TestALeaseReadsNoMoreWithManyCustomersWaitingThanWithFew(t *testing.T) {
 				Pages int     `json:"Shared Hit Blocks"`
 			}
 		}
-		err := conn.QueryRow(t.Context(), `EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON) EXECUTE lease ('bank', '', 50, 'infinity', '1h', false)`).Scan(&explained)
+		err := conn.QueryRow(t.Context(), `EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON) EXECUTE lease (0, 'bank', '', 50, 'infinity', '1h', false)`).Scan(&explained)
 		if err != nil || json.Unmarshal(explained, &plans) != nil || plans[0].Plan.Rows != 50 {
 			t.Fatalf("%s, %v", explained, err)
 		}

@@ -25,7 +25,7 @@ func paged[T any](ctx context.Context, s *Store, page ports.PageRequest,
 ) (ports.Page[T], error) {
 	args["limit"] = page.Limit + 1
 	var found ports.Page[T]
-	batch := newBatch(freshPlans)
+	batch := s.newBatch(freshPlans)
 	batch.Queue(sql, args).Query(func(rows pgx.Rows) error {
 		var row, zero T
 		into := targets(&row)
@@ -63,6 +63,14 @@ func pagedByTime[T any](ctx context.Context, s *Store, page ports.PageRequest,
 	return paged(ctx, s, page, t.targets, func(row T) ports.Cursor { return timeCursor(key(row)) }, sql, args)
 }
 
+const newestFirst = ` ORDER BY created_at DESC, id DESC LIMIT @limit`
+
+// newestOfEachStatus lists a shard's transfers by merging the runs that an index has for @statuses.
+func newestOfEachStatus(t *table[domain.Transfer], where string) string {
+	return `SELECT t.* FROM unnest(@statuses::text[]) AS wanted, LATERAL (` +
+		t.selectAll + where + ` AND shard = @shard AND status = wanted` + newestFirst + `) t` + newestFirst
+}
+
 // Transfers implements [ports.Reader].
 func (s *Store) Transfers(ctx context.Context, f ports.TransferFilter, page ports.PageRequest) (ports.Page[domain.Transfer], error) {
 	statuses := domain.Statuses()
@@ -74,6 +82,7 @@ func (s *Store) Transfers(ctx context.Context, f ports.TransferFilter, page port
 	if f.Collections {
 		where = `WHERE kind = 'collection'`
 	}
+	searched := s.shards.filteredBy(f.Customer)
 	where += ` AND created_at >= @from AND created_at < @to AND created_at <= @at AND (created_at < @at OR id < @id)`
 	if f.Customer != domain.House {
 		where += ` AND customer_id = @customer`
@@ -81,18 +90,17 @@ func (s *Store) Transfers(ctx context.Context, f ports.TransferFilter, page port
 	}
 
 	if !f.Batch.IsZero() {
-		ids, err := s.transfersOfBatch(ctx, f.Batch)
+		ids, home, err := s.transfersOfBatch(ctx, f.Batch)
 		if err != nil {
 			return ports.Page[domain.Transfer]{}, err
 		}
 		where += ` AND id = ANY (@batch::uuid[])`
-		args["batch"] = ids
+		args["batch"], searched = ids, home
 	}
 
-	const newestFirst = ` ORDER BY created_at DESC, id DESC LIMIT @limit`
 	// OFFSET 0 makes the narrow look-up come first, whatever the planner guesses of the other filters.
 	among := func(few string) string {
-		return `SELECT * FROM (` + transfers.selectAll + few + ` OFFSET 0) t ` + where + ` AND status = ANY (@statuses)` + newestFirst
+		return `SELECT * FROM (` + transfers.selectAll + `WHERE shard = @shard AND ` + few + ` OFFSET 0) t ` + where + ` AND status = ANY (@statuses)` + newestFirst
 	}
 	var sql string
 	switch {
@@ -103,17 +111,16 @@ func (s *Store) Transfers(ctx context.Context, f ports.TransferFilter, page port
 			last = first
 		}
 		args["first"], args["last"], args["key"] = [16]byte(first), [16]byte(last), f.Key
-		sql = among(`WHERE id BETWEEN @first AND @last AND idempotency_key = @key`)
+		sql = among(`id BETWEEN @first AND @last AND idempotency_key = @key`)
 	case f.ProviderRef != "":
 		args["ref"] = f.ProviderRef
-		sql = among(`WHERE provider_ref = @ref AND provider_ref <> ''`)
+		sql = among(`provider_ref = @ref AND provider_ref <> ''`)
 	case !f.Batch.IsZero():
-		sql = among(`WHERE id = ANY (@batch::uuid[])`)
+		sql = among(`id = ANY (@batch::uuid[])`)
 	default:
-		sql = `SELECT t.* FROM unnest(@statuses::text[]) AS wanted, LATERAL (` +
-			transfers.selectAll + where + ` AND status = wanted` + newestFirst + `) t` + newestFirst
+		sql = newestOfEachStatus(transfers, where)
 	}
-	found, err := pagedByTime(ctx, s, page, transfers, transferOrder, sql, args)
+	found, err := pagedByTime(ctx, s, page, transfers, transferOrder, searched.merged(sql, newestFirst, args), args)
 	if err != nil {
 		return found, err
 	}
@@ -123,8 +130,8 @@ func (s *Store) Transfers(ctx context.Context, f ports.TransferFilter, page port
 // Instruments implements [ports.Reader].
 func (s *Store) Instruments(ctx context.Context, customer domain.CustomerID, page ports.PageRequest) (ports.Page[domain.Instrument], error) {
 	return pagedByTime(ctx, s, page, instruments, func(i domain.Instrument) (time.Time, domain.ID) { return i.CreatedAt, i.ID },
-		instruments.selectAll+`WHERE customer_id = @customer AND (created_at, id) < (@at, @id) ORDER BY created_at DESC, id DESC LIMIT @limit`,
-		pgx.NamedArgs{"customer": customer})
+		instruments.selectAll+`WHERE shard = @shard AND customer_id = @customer AND (created_at, id) < (@at, @id) ORDER BY created_at DESC, id DESC LIMIT @limit`,
+		pgx.NamedArgs{"shard": s.shards.of(customer), "customer": customer})
 }
 
 // Cases implements [ports.Reader].
@@ -140,15 +147,14 @@ func (s *Store) Cases(ctx context.Context, resolved bool, page ports.PageRequest
 // Recipients implements [ports.Reader].
 func (s *Store) Recipients(ctx context.Context, customer domain.CustomerID, page ports.PageRequest) (ports.Page[domain.Recipient], error) {
 	return paged(ctx, s, page, recipientRows.targets, func(r domain.Recipient) ports.Cursor { return ports.Cursor{Tie: string(r.ID)} },
-		recipientRows.selectAll+`WHERE customer_id = @customer AND id > @id AND NOT deleted ORDER BY id LIMIT @limit`,
-		pgx.NamedArgs{"customer": customer, "id": page.After.Tie})
+		recipientRows.selectAll+`WHERE shard = @shard AND customer_id = @customer AND id > @id AND NOT deleted ORDER BY id LIMIT @limit`,
+		pgx.NamedArgs{"shard": s.shards.of(customer), "customer": customer, "id": page.After.Tie})
 }
 
 // Notes implements [ports.Reader].
 func (s *Store) Notes(ctx context.Context, subject domain.ID, page ports.PageRequest) (ports.Page[domain.AuditRecord], error) {
-	return paged(ctx, s, page, func(n *domain.AuditRecord) []any { return append(notes.targets(n), &n.Serial) },
-		func(n domain.AuditRecord) ports.Cursor { return ports.Cursor{Rank: n.Serial} },
-		`SELECT `+notes.names+`, serial FROM notes WHERE subject = @subject AND serial < @serial ORDER BY serial DESC LIMIT @limit`,
+	return paged(ctx, s, page, notes.targets, func(n domain.AuditRecord) ports.Cursor { return ports.Cursor{Rank: n.Serial} },
+		notes.selectAll+`WHERE subject = @subject AND serial < @serial ORDER BY serial DESC LIMIT @limit`,
 		pgx.NamedArgs{"subject": uuidOf(subject), "serial": cmp.Or(page.After.Rank, math.MaxInt64)})
 }
 
@@ -166,12 +172,12 @@ func (s *Store) Statement(ctx context.Context, f ports.StatementFilter, page por
 			return ports.Cursor{Rank: e.At.UnixMicro(), Tie: string(e.Amount.Currency)}
 		}, `
 		SELECT e.* FROM wallets w, LATERAL (`+entries.selectAll+`
-			WHERE customer_id = w.customer_id AND currency = w.currency AND 'wallet' IN (debit, credit)
+			WHERE shard = @shard AND customer_id = w.customer_id AND currency = w.currency AND 'wallet' IN (debit, credit)
 			AND at >= @from AND at < @to AND at `+beyond+`= @at AND (at <> @at OR currency `+beyond+` @tie)
 			ORDER BY at`+order+` LIMIT @limit) e
-		WHERE w.customer_id = @customer AND @currency IN (w.currency, '')
+		WHERE w.shard = @shard AND w.customer_id = @customer AND @currency IN (w.currency, '')
 		ORDER BY e.at`+order+`, e.currency`+order+` LIMIT @limit`,
 		pgx.NamedArgs{
-			"customer": f.Customer, "currency": f.Currency, "from": f.From, "to": cmp.Or(f.To, endOfTime), "at": at, "tie": page.After.Tie,
+			"shard": s.shards.of(f.Customer), "customer": f.Customer, "currency": f.Currency, "from": f.From, "to": cmp.Or(f.To, endOfTime), "at": at, "tie": page.After.Tie,
 		})
 }

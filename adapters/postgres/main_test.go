@@ -34,6 +34,8 @@ type bank struct {
 	url     string
 	work    *UnitOfWork
 	batches batchCount
+	// replaced is set once its shards are out of date.
+	replaced bool
 }
 
 type batchCount struct {
@@ -52,6 +54,16 @@ func newBank(t *testing.T) *bank {
 	return openBank(t, url)
 }
 
+// distribute deals the bank's customers among four shards on its one server, and opens it again.
+func (b *bank) distribute() *bank {
+	b.t.Helper()
+	if err := Distribute(b.t.Context(), b.url, Distribution{Shards: 4, WithoutCitus: true, Progress: func(string) {}}); err != nil {
+		b.t.Fatal(err)
+	}
+	b.replaced = true
+	return openBank(b.t, b.url)
+}
+
 func openBank(t *testing.T, url string) *bank {
 	t.Helper()
 	store, err := Open(t.Context(), url, Sealing{})
@@ -62,6 +74,9 @@ func openBank(t *testing.T, url string) *bank {
 	b.work = NewUnitOfWork(store, &b.batches)
 	t.Cleanup(func() {
 		defer store.Close()
+		if b.replaced {
+			return
+		}
 		if err := store.Verify(context.Background(), func(problem string) { t.Error(problem) }); err != nil {
 			t.Error(err)
 		}
@@ -117,7 +132,7 @@ func (b *bank) open(customers ...domain.CustomerID) {
 func (b *bank) together(orders ...domain.Work) []*job {
 	jobs := make([]*job, len(orders))
 	for i, o := range orders {
-		jobs[i] = newJob(b.t.Context(), o)
+		jobs[i] = b.work.newJob(b.t.Context(), o)
 	}
 	b.work.admitted.Add(int64(len(jobs)))
 	b.work.enqueue(jobs...)

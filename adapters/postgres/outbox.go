@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
@@ -10,11 +11,11 @@ import (
 )
 
 const (
-	leasedRows = ` WHERE ctid = ANY (ARRAY (
-		SELECT (SELECT ctid FROM outbox WHERE queue = q AND line = '' AND due_at = d AND serial = s)
-		FROM unnest($1::text[], $2::timestamptz[], $3::bigint[]) AS leased (q, d, s)))`
+	leasedRows = ` WHERE ` + inShard + ` AND ctid = ANY (ARRAY (
+		SELECT (SELECT ctid FROM outbox WHERE shard = $1 AND queue = q AND line = '' AND due_at = d AND serial = s)
+		FROM unnest($2::text[], $3::timestamptz[], $4::bigint[]) AS leased (q, d, s)))`
 	deleteTasks   = `DELETE FROM outbox` + leasedRows
-	postponeTasks = `UPDATE outbox SET due_at = least(now(), $5) + ($4::interval[])[array_position($3, serial)]` + leasedRows
+	postponeTasks = `UPDATE outbox SET due_at = (ARRAY (SELECT least(now(), $6) + wait FROM unnest($5::interval[]) AS wait))[array_position($4, serial)]` + leasedRows
 )
 
 // Outbox implements [ports.Outbox].
@@ -28,21 +29,28 @@ func NewOutbox(store *Store) *Outbox { return &Outbox{store: store} }
 
 // Lease implements [ports.Outbox].
 func (o *Outbox) Lease(ctx context.Context, queue domain.Queue, limit int, lease time.Duration) ([]domain.Task, error) {
-	return o.leaser(queue).lease(ctx, leaseRequest{limit: limit, length: lease})
+	return o.lease(ctx, queue, leaseRequest{limit: limit, length: lease})
 }
 
 // LeaseDespitePause implements [ports.Outbox].
 func (o *Outbox) LeaseDespitePause(ctx context.Context, queue domain.Queue, limit int, lease time.Duration) ([]domain.Task, error) {
-	return o.leaser(queue).lease(ctx, leaseRequest{limit: limit, length: lease, despitePause: true})
+	return o.lease(ctx, queue, leaseRequest{limit: limit, length: lease, despitePause: true})
 }
 
-func (o *Outbox) leaser(queue domain.Queue) *leaser {
-	known, _ := o.leasers.LoadOrStore(queue, &leaser{store: o.store, queue: queue})
+func (o *Outbox) leaser(queue domain.Queue, one shard) *leaser {
+	known, _ := o.leasers.LoadOrStore([2]any{queue, one}, &leaser{store: o.store, queue: queue, shard: one})
 	return known.(*leaser)
 }
 
 // Finish implements [ports.Outbox].
-func (o *Outbox) Finish(ctx context.Context, results []ports.TaskResult) error {
+func (o *Outbox) Finish(ctx context.Context, results []ports.TaskResult) (err error) {
+	for one, results := range byShard(o.store.shards, results, func(r *ports.TaskResult) *domain.CustomerID { return &r.Task.Customer }) {
+		err = cmp.Or(err, o.finish(ctx, one, results))
+	}
+	return err
+}
+
+func (o *Outbox) finish(ctx context.Context, one shard, results []ports.TaskResult) error {
 	var done, later struct {
 		queues  []string
 		dues    []time.Time
@@ -59,34 +67,15 @@ func (o *Outbox) Finish(ctx context.Context, results []ports.TaskResult) error {
 		group.serials = append(group.serials, result.Task.Serial)
 		group.waits = append(group.waits, result.Wait)
 	}
-	batch := newBatch(cachedPlans)
+	batch := o.store.newBatch(cachedPlans)
 	if len(done.serials) > 0 {
-		batch.Queue(deleteTasks, done.queues, done.dues, done.serials)
+		batch.Queue(deleteTasks, one, done.queues, done.dues, done.serials)
 	}
 	if len(later.serials) > 0 {
-		batch.Queue(postponeTasks, later.queues, later.dues, later.serials, later.waits, latestTrueTime())
+		batch.Queue(postponeTasks, one, later.queues, later.dues, later.serials, later.waits, latestTrueTime())
 	}
 	return o.store.send(ctx, batch)
 }
 
 // Wakeups implements [ports.Outbox].
-func (o *Outbox) Wakeups(queue domain.Queue) <-chan struct{} { return o.store.wakeups.of(queue) }
-
-// wakeups reach workers in this process. NOTIFY would reach the others too, but it serialises commits.
-type wakeups struct{ channels sync.Map }
-
-func (w *wakeups) of(queue domain.Queue) chan struct{} {
-	channel, _ := w.channels.LoadOrStore(queue, make(chan struct{}, 1))
-	return channel.(chan struct{})
-}
-
-func (w *wakeups) signal(added []domain.Task) {
-	for i, task := range added {
-		if i == 0 || task.Queue != added[i-1].Queue {
-			select {
-			case w.of(task.Queue) <- struct{}{}:
-			default:
-			}
-		}
-	}
-}
+func (o *Outbox) Wakeups(queue domain.Queue) <-chan struct{} { return o.store.rotaOf(queue).wakeup }

@@ -11,10 +11,12 @@ import (
 	"github.com/sendonce/sendonce/domain"
 )
 
-// unbounded lists the tables that a plan reads with no index condition.
+// unbounded lists the tables that a plan reads with no index condition but the shard, which leaves out nothing on one server.
 func unbounded(plan map[string]any) (tables []string) {
 	table, reads := plan["Relation Name"].(string)
-	if reads && plan["Node Type"] != "ModifyTable" && plan["Index Cond"] == nil && plan["TID Cond"] == nil {
+	condition, indexed := plan["Index Cond"].(string)
+	indexed = indexed && (table == "shards" || strings.Contains(condition, " AND ") || !strings.HasPrefix(condition, "(shard "))
+	if reads && plan["Node Type"] != "ModifyTable" && !indexed && plan["TID Cond"] == nil {
 		tables = append(tables, table)
 	}
 	children, _ := plan["Plans"].([]any)
@@ -40,8 +42,9 @@ func TestPlansCachedOnEmptyTablesNeverScanThem(t *testing.T) {
 	// Once vacuumed, a table is known to be empty, and a scan looks free.
 	conn := b.session(`VACUUM ANALYZE`)
 	b.exec(conn, `BEGIN;`+cachedPlans)
-	statements := []string{awaitCustomers, lockCustomers, findCustomers, leaseOldest, leaseInTurn, sortIntoLines, deleteTasks, postponeTasks, purgeClaims}
-	statements = append(statements, transfersByID, recipientsOf, depositsByID, depositsByCase)
+	statements := []string{awaitCustomers, lockCustomers, findCustomers, leaseOldest, leaseInTurn, sortIntoLines, deleteTasks, postponeTasks}
+	statements = append(statements, transfersByID, recipientsOf, depositsByID, subjectsOfCases, instrumentsNamed, readEvents)
+	statements = append(append(statements, purgeClaims(claims), purgeClaims(unownedClaims), purgeQuotes), retireCommits...)
 	for _, r := range registry {
 		statements = append(statements, r.statements...)
 	}

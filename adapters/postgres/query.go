@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/sendonce/sendonce/domain"
 	"github.com/sendonce/sendonce/ports"
 )
 
@@ -55,10 +57,13 @@ const (
 const begin = `BEGIN ISOLATION LEVEL READ COMMITTED`
 
 // newBatch starts a transaction that send runs and commits in one round trip.
-func newBatch(plans string) *pgx.Batch {
+func (s *Store) newBatch(plans string) *pgx.Batch {
 	batch := &pgx.Batch{}
 	batch.Queue(begin)
 	batch.Queue(plans)
+	if s.clustered {
+		batch.Queue(reachWorkers)
+	}
 	return batch
 }
 
@@ -76,6 +81,9 @@ func transaction(ctx context.Context, pool *pgxpool.Pool, use func(context.Conte
 }
 
 func (s *Store) send(ctx context.Context, batch *pgx.Batch) error {
+	if err := s.outages.checkBatch(batch); err != nil {
+		return err
+	}
 	if ports.IsBrowsing(ctx) {
 		select {
 		case s.browsers <- struct{}{}:
@@ -86,11 +94,14 @@ func (s *Store) send(ctx context.Context, batch *pgx.Batch) error {
 			return s.unavailable(ctx.Err())
 		}
 	}
-	err := transaction(ctx, s.pool, func(ctx context.Context, conn *pgx.Conn) error { return commitBatch(ctx, conn, batch) })
-	if err != nil {
+	if err := sendOn(ctx, s.pool, batch); err != nil {
 		return s.unavailable(err)
 	}
 	return nil
+}
+
+func sendOn(ctx context.Context, pool *pgxpool.Pool, batch *pgx.Batch) error {
+	return transaction(ctx, pool, func(ctx context.Context, conn *pgx.Conn) error { return commitBatch(ctx, conn, batch) })
 }
 
 // each queues a query, and hands its rows to take when the batch is sent. A row that cannot be opened fails the batch.
@@ -140,7 +151,7 @@ func scalar[T any](value *T) []any { return []any{value} }
 // list runs a query whose best plan may depend on its arguments.
 func list[T any](ctx context.Context, s *Store, targets func(*T) []any, sql string, args ...any) ([]T, error) {
 	var rows []T
-	batch := newBatch(freshPlans)
+	batch := s.newBatch(freshPlans)
 	each(batch, targets, appendTo(&rows), sql, args...)
 	err := s.send(ctx, batch)
 	return rows, err
@@ -148,10 +159,16 @@ func list[T any](ctx context.Context, s *Store, targets func(*T) []any, sql stri
 
 // find reads one row by a key.
 func find[T any](ctx context.Context, s *Store, t *table[T], missing error, where string, args ...any) (found T, _ error) {
-	batch := newBatch(cachedPlans)
+	batch := s.newBatch(cachedPlans)
 	each(batch, t.targets, func(row T) { found, missing = row, nil }, t.selectAll+where, args...)
 	if err := s.send(ctx, batch); err != nil {
 		return found, err
 	}
 	return found, missing
+}
+
+// findAnywhere reads one row by an id that does not tell its shard. The condition takes the id as $2.
+func findAnywhere[T any](ctx context.Context, s *Store, t *table[T], missing error, condition string, id domain.ID) (T, error) {
+	up, unsure := s.reachable()
+	return find(ctx, s, t, cmp.Or(unsure, missing), `WHERE shard = ANY ($1) AND `+condition, up, uuidOf(id))
 }

@@ -6,9 +6,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"golang.org/x/sync/singleflight"
-
-	"github.com/sendonce/sendonce/domain"
 )
 
 const (
@@ -32,6 +31,7 @@ type readiness struct {
 
 // Ready reports whether a write could commit now: the database takes writes, has
 // space, agrees with this instance's clock, and hears from any synchronous standby.
+// On a cluster that is the coordinator, since a worker that is down stops only its own customers.
 func (s *Store) Ready(ctx context.Context) error {
 	if at := s.readiness.diskFullAt.Load(); at != nil && time.Since(*at) < unreadyAfterDiskFull {
 		return s.unavailable(errDiskFull)
@@ -43,13 +43,20 @@ func (s *Store) Ready(ctx context.Context) error {
 func (s *Store) checkReady(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, readyTimeout)
 	defer cancel()
-	batch := newBatch(cachedPlans)
-	queueGuardsAndClocks(batch, &domain.Snapshot{})
+	batch := s.newBatch(cachedPlans)
+	batch.Queue(`SELECT clock_timestamp(), cardinality(shards) FROM installation WHERE only_row`).QueryRow(func(row pgx.Row) error {
+		var now time.Time
+		var shardCount int
+		if err := row.Scan(&now, &shardCount); err != nil {
+			return err
+		}
+		return s.checkAgreement(now, shardCount)
+	})
 	if r := &s.readiness; time.Since(r.spaceSeenAt) > checkSpaceEvery {
 		batch.Queue(`SET LOCAL work_mem = '64kB'`)
 		each(batch, scalar, func(int) { r.spaceSeenAt = time.Now() }, takeSpace)
 	}
-	// Where there is no standby this adds no row, but a node that takes no writes refuses it all the same.
+	// Where there is no standby this locks no row, but a node that takes no writes refuses it all the same.
 	batch.Queue(awaitStandby)
 	return s.send(ctx, batch)
 }

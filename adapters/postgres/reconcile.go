@@ -32,14 +32,18 @@ var comparedDeposits = newTable("deposits",
 	text("reference", func(p *reconcile.Deposit) *string { return &p.Reference }),
 )
 
-// streamByIndex is [stream] for a query that must not scan a table, however many rows the planner expects.
+// streamByIndex is [stream] for a query that must not scan a table, however many rows the planner expects. It takes each shard in turn as $1.
 func streamByIndex[T any](ctx context.Context, s *Store, t *table[T], visit func(T) error, sql string, args ...any) error {
 	return inSnapshot(ctx, s, func(tx pgx.Tx) error {
-		if _, err := tx.Exec(ctx, `SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off`); err != nil {
-			return err
+		batch := &pgx.Batch{}
+		batch.Queue(`SET LOCAL enable_seqscan = off`)
+		batch.Queue(`SET LOCAL enable_bitmapscan = off`)
+		err := tx.SendBatch(ctx, batch).Close()
+		for i := 0; err == nil && i < len(s.shards); i++ {
+			rows, _ := tx.Query(ctx, sql, append([]any{s.shards[i]}, args...)...)
+			err = scan(rows, t.targets, func(row T, _ error) error { return visit(row) })
 		}
-		rows, _ := tx.Query(ctx, sql, args...)
-		return scan(rows, t.targets, func(row T, _ error) error { return visit(row) })
+		return err
 	})
 }
 
@@ -52,7 +56,7 @@ func (s *Store) OpenTransfers(ctx context.Context, provider domain.ProviderName)
 	versions := map[domain.ID]int{}
 	note := func(t domain.Transfer) error { versions[t.ID] = t.Version; return nil }
 	return versions, now, streamByIndex(ctx, s, compared, note,
-		compared.selectAll+`WHERE provider = $1 AND status IN ('pending', 'held', 'sending', 'submitted')`, provider)
+		compared.selectAll+`WHERE `+inShard+` AND provider = $2 AND status IN ('pending', 'held', 'sending', 'submitted')`, provider)
 }
 
 // EachPayout implements [ports.ReconciliationBook]. It scans the table: an index on the time of sending would tax every payout.
@@ -67,12 +71,12 @@ func (s *Store) EachPayout(ctx context.Context, provider domain.ProviderName, se
 // The kind is compared as an expression, so that PostgreSQL 18 cannot skip-scan the index by subject in place of that by time.
 func bookedAt[T any](t *table[T], kinds string) string {
 	return `SELECT r.* FROM (
-			SELECT subject FROM entries WHERE kind <> 'send' AND at >= $2 AND at < $3 AND kind || '' IN (` + kinds + `) AND $1 IN (debit, credit)
-		) e, LATERAL (` + t.selectAll + `WHERE id = e.subject LIMIT 1) r `
+			SELECT subject FROM entries WHERE ` + inShard + ` AND kind <> 'send' AND at >= $3 AND at < $4 AND kind || '' IN (` + kinds + `) AND $2 IN (debit, credit)
+		) e, LATERAL (` + t.selectAll + `WHERE shard = $1 AND id = e.subject LIMIT 1) r `
 }
 
 var (
-	paidInPeriod      = bookedAt(compared, `'payment', 'conversion', 'receipt'`) + `WHERE r.kind = $4`
+	paidInPeriod      = bookedAt(compared, `'payment', 'conversion', 'receipt'`) + `WHERE r.kind = $5`
 	depositedInPeriod = bookedAt(comparedDeposits, `'deposit'`)
 )
 
@@ -98,32 +102,33 @@ func (s *Store) DepositsByID(ctx context.Context, ids []domain.ID) (map[domain.I
 	return found, eachByID(ctx, s, comparedDeposits, ids, func(p reconcile.Deposit) { found[p.ID] = &p })
 }
 
-func eachByID[T any](ctx context.Context, s *Store, t *table[T], ids []domain.ID, take func(T)) error {
-	keys := make([][16]byte, len(ids))
-	for i, id := range ids {
-		keys[i] = id
-	}
-	batch := newBatch(cachedPlans)
-	each(batch, t.targets, take, t.selectAll+`WHERE id = ANY ($1::uuid[])`, keys)
+func eachByID[T any](ctx context.Context, s *Store, t *table[T], wanted []domain.ID, take func(T)) error {
+	batch := s.newBatch(cachedPlans)
+	each(batch, t.targets, take, t.selectAll+`WHERE id = ANY ($1::uuid[])`, ids.array(wanted))
 	return s.send(ctx, batch)
 }
 
 // VirtualAccounts implements [ports.ReconciliationBook].
 func (s *Store) VirtualAccounts(ctx context.Context, provider domain.ProviderName, customer domain.CustomerID) ([]domain.Instrument, error) {
 	return list(ctx, s, instruments.targets,
-		instruments.selectAll+`WHERE customer_id = $1 AND provider = $2 AND kind = 'virtual_account' ORDER BY created_at DESC`, customer, provider)
+		instruments.selectAll+`WHERE shard = $1 AND customer_id = $2 AND provider = $3 AND kind = 'virtual_account' ORDER BY created_at DESC`,
+		s.shards.of(customer), customer, provider)
 }
 
 // ManualMoves implements [ports.ReconciliationBook].
 func (s *Store) ManualMoves(ctx context.Context, wallet domain.WalletRef, since time.Time) ([]moneyin.ManualMove, error) {
 	var moves []moneyin.ManualMove
-	batch := newBatch(freshPlans)
+	upgradedAt, err := s.UpgradedAt(ctx)
+	if err != nil {
+		return nil, err
+	}
+	batch := s.newBatch(cachedPlans)
 	each(batch, func(m *moneyin.ManualMove) []any { return []any{&m.Way, &m.Minor, &m.Account, &m.Note, &m.At} }, appendTo(&moves), `
 		SELECT CASE kind WHEN 'deposit' THEN kind ELSE 'transfer' END, CASE credit WHEN 'clearing' THEN -amount ELSE amount END,
 			CASE kind WHEN 'deposit' THEN debit ELSE 'clearing' END, reference, at
-		FROM entries WHERE customer_id = $1 AND currency = $2 AND at >= $3 AND (kind = 'deposit' AND debit = 'bank'
-			OR 'clearing' IN (debit, credit) AND at < (SELECT upgraded_at FROM installation WHERE only_row))`,
-		wallet.Customer, wallet.Currency, since)
+		FROM entries WHERE shard = $1 AND customer_id = $2 AND currency = $3 AND at >= $4
+			AND (kind = 'deposit' AND debit = 'bank' OR 'clearing' IN (debit, credit) AND at < $5)`,
+		s.shards.of(wallet.Customer), wallet.Customer, wallet.Currency, since, upgradedAt)
 	// A correction's reason may be encrypted, so its whole row is read. A debit that names a transfer is for a lost payout.
 	each(batch, correctionRows.targets, func(c corrections.Correction) {
 		move := moneyin.ManualMove{
@@ -136,7 +141,7 @@ func (s *Store) ManualMoves(ctx context.Context, wallet domain.WalletRef, since 
 		moves = append(moves, move)
 	}, correctionRows.selectAll+`WHERE customer_id = $1 AND currency = $2 AND kind IN ('credit', 'debit') AND transfer_id IS NULL
 		AND (status = 'proposed' OR status = 'applied' AND decided_at >= $3)`, wallet.Customer, wallet.Currency, since)
-	err := s.send(ctx, batch)
+	err = s.send(ctx, batch)
 	return moves, err
 }
 
@@ -144,7 +149,7 @@ func (s *Store) ManualMoves(ctx context.Context, wallet domain.WalletRef, since 
 func (s *Store) ProviderAccount(ctx context.Context, provider domain.ProviderName) (map[domain.Currency]reconcile.Account, error) {
 	accounts := map[domain.Currency]reconcile.Account{}
 	var currency domain.Currency
-	batch := newBatch(freshPlans)
+	batch := s.newBatch(freshPlans)
 	each(batch, func(a *reconcile.Account) []any {
 		return []any{&currency, &a.DebitsMinor, &a.CreditsMinor, &a.ReceivedMinor, &a.FeesMinor, &a.PayingMinor, &a.CollectingMinor}
 	}, func(a reconcile.Account) { accounts[currency] = a }, `
@@ -152,9 +157,9 @@ func (s *Store) ProviderAccount(ctx context.Context, provider domain.ProviderNam
 			sum(amount * (debit = $1 AND credit IN ('wallet', 'suspense'))::int), sum(amount * (debit = 'provider_fees')::int),
 			sum(amount * (debit = 'payout')::int), sum(amount * (debit = 'collection')::int)
 		FROM (
-			SELECT currency, debit, credit, amount FROM `+allFlows+` WHERE $1 IN (debit, credit)
+			SELECT shard, currency, debit, credit, amount FROM `+allFlows+` WHERE $1 IN (debit, credit)
 			UNION ALL
-			SELECT CASE WHEN payout_amount > 0 THEN payout_currency ELSE currency END, kind, '', coalesce(nullif(payout_amount, 0), amount)
+			SELECT shard, CASE WHEN payout_amount > 0 THEN payout_currency ELSE currency END, kind, '', coalesce(nullif(payout_amount, 0), amount)
 			FROM transfers WHERE status IN ('sending', 'submitted') AND provider = $2
 		) moves GROUP BY currency`, provider.Account(), provider)
 	return accounts, s.send(ctx, batch)
@@ -162,7 +167,7 @@ func (s *Store) ProviderAccount(ctx context.Context, provider domain.ProviderNam
 
 // UpgradedAt implements [ports.ReconciliationBook].
 func (s *Store) UpgradedAt(ctx context.Context) (at time.Time, _ error) {
-	batch := newBatch(cachedPlans)
+	batch := s.newBatch(cachedPlans)
 	each(batch, scalar, func(stored time.Time) { at = stored }, `SELECT upgraded_at FROM installation WHERE only_row`)
 	err := s.send(ctx, batch)
 	return at, err

@@ -12,7 +12,7 @@ func TestScheduledReconciliationReadsNoTableWhole(t *testing.T) {
 	b := newBank(t)
 	conn := b.session(`VACUUM ANALYZE`)
 	b.exec(conn, `SET enable_seqscan = off; SET enable_bitmapscan = off`)
-	const period = `'provider:bank', now() - interval '1 hour', now()`
+	const period = `0, 'provider:bank', now() - interval '1 hour', now()`
 	for i, query := range []struct{ sql, arguments string }{{paidInPeriod, period + `, 'payout'`}, {depositedInPeriod, period}} {
 		b.exec(conn, fmt.Sprintf(`PREPARE s%d AS %s`, i, query.sql))
 		var explained []byte

@@ -3,9 +3,6 @@ package postgres
 import (
 	"fmt"
 	"slices"
-	"sync"
-
-	"github.com/jackc/pgx/v5"
 
 	"github.com/sendonce/sendonce/domain"
 	"github.com/sendonce/sendonce/domain/records"
@@ -15,8 +12,7 @@ import (
 type registration struct {
 	of *records.Declaration
 	// load and write queue their statements if there is anything to do. Either may be nil.
-	load  func(*pgx.Batch, *domain.Snapshot)
-	write func(*writes)
+	load, write func(*unit)
 	// statements is all the SQL that they use.
 	statements []string
 }
@@ -50,46 +46,78 @@ func by[K any](primaryKey string, columns ...column[K]) lookup[K] {
 	return lookup[K]{primaryKey: primaryKey, by: newTable("", columns...)}
 }
 
-func (l lookup[K]) sql(selectAll string) string {
+func lookupSQL[K, V any](l lookup[K], t *table[V]) string {
 	first := l.by.columns[0]
 	if len(l.by.columns) == 1 {
-		return fmt.Sprintf(`%sWHERE %s = ANY ($1::%s[])`, selectAll, first.name, first.sqlType)
+		return fmt.Sprintf(`%s%s%s = ANY (%s::%s[])`, t.selectAll, t.where(), first.name, t.parameter(0), first.sqlType)
 	}
 	// LIMIT keeps each look-up a subquery, which the planner cannot turn into a join.
 	second := l.by.columns[1]
-	return fmt.Sprintf(`SELECT r.* FROM unnest($1::%s[], $2::%s[]) AS wanted (a, b), LATERAL (%sWHERE %s = a AND %s = b LIMIT 1) r`,
-		first.sqlType, second.sqlType, selectAll, first.name, second.name)
+	return fmt.Sprintf(`SELECT r.* FROM unnest(%s::%s[], %s::%s[]) AS wanted (a, b), LATERAL (%s%s%s = a AND %s = b LIMIT 1) r`,
+		t.parameter(0), first.sqlType, t.parameter(1), second.sqlType, t.selectAll, t.where(), first.name, second.name)
 }
 
-// register keeps a kind of record in a table.
+// register keeps a kind of record in a table. The table is sharded if its primary key ends in shard.
 func register[K comparable, V any](kind *records.Kind[K, V], name string, find lookup[K], columns ...column[V]) *table[V] {
 	t := newSealedTable(name, find.primaryKey, columns...)
-	sealedTables = append(sealedTables, t)
-	load, insert, update := find.sql(t.selectAll), &insertion[V]{into: t}, t.upsert(find.primaryKey)
-	r := registration{of: kind.Declaration, statements: []string{load, t.insertAll, t.insertAll + update.onConflict}}
-	r.load = func(batch *pgx.Batch, s *domain.Snapshot) {
-		if keys := kind.Wanted(s); len(keys) > 0 {
-			eachOrBroken(batch, t.targets, func(record V) { kind.Load(s, record) }, spoil(s, kind), load, find.by.wholeArrays(keys)...)
-		}
-	}
-	r.write = func(w *writes) {
-		added, replaced := kind.Written(w.snapshot)
-		if t.beforeSealing != nil && w.vault.keys != nil {
-			t.beforeSealing(w.snapshot, added, replaced)
-		}
-		insert.queue(w, added)
-		update.queue(w, replaced)
-	}
-	registry = append(registry, r)
+	registerTable(kind, t, find, func(u *unit, keys []K) { queueLookups(u, kind, t, find, keys) })
 	return t
 }
 
-// registerQuery gives a query its SQL: what follows the table's name, with the customer as $1.
-func registerQuery[K domain.Owned, V any](query *records.Query[domain.CustomerID, K, V], t *table[V], whereAndOrder string) *table[V] {
-	sql := fmt.Sprint(t.selectAll, whereAndOrder, " LIMIT ", records.MaxQueried)
-	registry = append(registry, registration{of: query.Declaration, statements: []string{sql}, load: func(batch *pgx.Batch, s *domain.Snapshot) {
+func registerTable[K comparable, V any](kind *records.Kind[K, V], t *table[V], find lookup[K], load func(*unit, []K)) {
+	sealedTables = append(sealedTables, t)
+	t.lookUp = lookupSQL(find, t)
+	insert, update := t.inserter(), t.updater()
+	r := registration{of: kind.Declaration, statements: []string{t.lookUp, t.insertOf(everyColumn), t.updateOf(everyColumn)}}
+	r.load = func(u *unit) {
+		if keys := kind.Wanted(u.snapshot); len(keys) > 0 {
+			load(u, keys)
+		}
+	}
+	r.write = func(u *unit) {
+		added, replaced := kind.Written(u.snapshot)
+		if t.beforeSealing != nil && u.vault.keys != nil {
+			t.beforeSealing(u.snapshot, added, replaced)
+		}
+		insert.queue(u, added)
+		update.queue(u, replaced)
+		if t.afterWriting != nil && len(added)+len(replaced) > 0 {
+			t.afterWriting(u, slices.Concat(added, replaced))
+		}
+	}
+	registry = append(registry, r)
+}
+
+type owned interface{ Owner() domain.CustomerID }
+
+// queueLookups looks for each key in its owner's shard. One that names no owner is looked for in each of the unit's.
+func queueLookups[K comparable, V any](u *unit, kind *records.Kind[K, V], t *table[V], find lookup[K], keys []K) {
+	s := u.snapshot
+	lookUp := func(one shard, keys []K) {
+		eachOrBroken(u.batch, t.targets, func(record V) { kind.Load(s, record) }, spoil(s, kind), t.lookUp, t.args(one, find.by.wholeArrays(keys))...)
+	}
+	switch _, namesOwner := any(&keys[0]).(owned); {
+	case !t.sharded || len(u.locking) == 1:
+		lookUp(u.locking[0], keys)
+	case namesOwner:
+		for one, keys := range byShard(u.shards, keys, func(key *K) *domain.CustomerID { return new(any(key).(owned).Owner()) }) {
+			lookUp(one, keys)
+		}
+	default:
+		for _, one := range u.locking {
+			lookUp(one, keys)
+		}
+	}
+}
+
+// registerQuery gives a query its SQL: a condition on the customer's rows, and their order.
+func registerQuery[K domain.Owned, V any](query *records.Query[domain.CustomerID, K, V], t *table[V], conditionAndOrder string) *table[V] {
+	sql := fmt.Sprint(t.selectAll, "WHERE ", inShard, " AND customer_id = $2 AND ", conditionAndOrder, " LIMIT ", records.MaxQueried)
+	registry = append(registry, registration{of: query.Declaration, statements: []string{sql}, load: func(u *unit) {
+		s := u.snapshot
 		for _, customer := range query.Wanted(s) {
-			eachOrBroken(batch, t.targets, func(record V) { query.Load(s, record) }, func(_ V, err error) { s.Spoil(query.Read(customer), err) }, sql, customer)
+			eachOrBroken(u.batch, t.targets, func(record V) { query.Load(s, record) }, func(_ V, err error) { s.Spoil(query.Read(customer), err) },
+				sql, u.shards.of(customer), customer)
 		}
 	}})
 	return t
@@ -100,61 +128,12 @@ func spoil[K comparable, V any](s *domain.Snapshot, kind *records.Kind[K, V]) fu
 	return func(record V, err error) { s.Spoil(kind.Read(kind.Key(record)), err) }
 }
 
-// registerLog keeps a log in a table.
+// registerLog keeps a log in a table. The table is sharded if it has a customer_id.
 func registerLog[V any](log *records.Log[V], t *table[V]) *table[V] {
-	insert := &insertion[V]{into: t}
-	registry = append(registry, registration{of: log.Declaration, statements: []string{t.insertAll}, write: func(w *writes) {
-		insert.queue(w, log.Written(w.snapshot))
+	t.sharded = t.owner != nil
+	insert := t.inserter()
+	registry = append(registry, registration{of: log.Declaration, statements: []string{t.insertOf(everyColumn)}, write: func(u *unit) {
+		insert.queue(u, log.Written(u.snapshot))
 	}})
 	return t
 }
-
-// writes is the last batch of a transaction.
-type writes struct {
-	*pgx.Batch
-	snapshot *domain.Snapshot
-	vault    *vault
-	// erased lists the transaction's customers for whom no personal data may be stored.
-	erased []domain.CustomerID
-}
-
-func queueWrites(s *domain.Snapshot, v *vault) *pgx.Batch {
-	w := &writes{Batch: &pgx.Batch{}, snapshot: s, vault: v}
-	for customer := range domain.Customers.Known(s) {
-		if customer.Erased() {
-			w.erased = append(w.erased, customer.ID)
-		}
-	}
-	for _, r := range registry {
-		if r.write != nil {
-			r.write(w)
-		}
-	}
-	return w.Batch
-}
-
-// queue adds a statement that takes the rows as arrays, unless there are none.
-func (n *insertion[T]) queue(w *writes, rows []T) {
-	if len(rows) == 0 {
-		return
-	}
-	t := n.into
-	if len(w.erased) > 0 && t.hasPersonalData() {
-		for i := range rows {
-			if slices.Contains(w.erased, *t.owner(&rows[i])) {
-				t.erase(&rows[i])
-			}
-		}
-	}
-	var arrays []any
-	if t.key == nil {
-		arrays = t.arrays(rows)
-	} else {
-		arrays = t.sealedArrays(w.vault, rows)
-	}
-	sql, used := n.of(arrays)
-	w.Queue(sql, used...)
-}
-
-// snapshots are reused, because growing new maps for each batch was a quarter of all allocation.
-var snapshots = sync.Pool{New: func() any { return domain.NewSnapshot() }}

@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/sendonce/sendonce/domain"
 	"github.com/sendonce/sendonce/domain/records"
 )
@@ -13,14 +11,15 @@ import (
 // replayStored answers the jobs whose response is stored, and returns the others. It takes no lock and
 // writes nothing, but costs fresh requests a round trip, so it is used only while most requests are retries.
 func (u *UnitOfWork) replayStored(jobs []*job) []*job {
-	snapshot := domain.NewSnapshot()
+	snapshot := takeSnapshot()
+	defer snapshots.Put(snapshot)
 	for _, j := range jobs {
 		snapshot.Want(records.Reads{domain.Claims.Read(j.Claim)})
 	}
-	batch := newBatch(cachedPlans)
-	queueLoads(batch, snapshot)
-	batch.Queue(awaitStandby)
-	err := transaction(context.Background(), u.store.writes, func(ctx context.Context, conn *pgx.Conn) error { return commitBatch(ctx, conn, batch) })
+	reading := unit{Store: u.store, batch: u.store.newBatch(cachedPlans), snapshot: snapshot, locking: jobs[0].shards}
+	reading.queueLoads()
+	awaitStandbys(reading.batch, reading.locking)
+	err := sendOn(context.Background(), u.store.writes, reading.batch)
 	asked := len(jobs)
 	jobs = slices.DeleteFunc(jobs, func(j *job) bool {
 		if err != nil {

@@ -2,8 +2,6 @@ package postgres
 
 import (
 	"context"
-	"slices"
-	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -56,8 +54,21 @@ func (r rewriting[T]) tell(rows int, unopened error) {
 	}
 }
 
-// rewrite reads the rows again under their owners' locks, since a command may have changed them, and writes them back.
-func (r rewriting[T]) rewrite(ctx context.Context, s *Store, chunk []T) (err error) {
+// rewrite takes a transaction for each shard that has owners of the rows.
+func (r rewriting[T]) rewrite(ctx context.Context, s *Store, chunk []T) error {
+	if r.table.owner == nil {
+		return r.rewriteIn(ctx, s, s.shards.of(domain.House), chunk)
+	}
+	for one, rows := range byShard(s.shards, chunk, r.table.owner) {
+		if err := r.rewriteIn(ctx, s, one, rows); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// rewriteIn reads the rows again under their owners' locks, since a command may have changed them, and writes them back.
+func (r rewriting[T]) rewriteIn(ctx context.Context, s *Store, one shard, chunk []T) (err error) {
 	t := r.table
 	var owners []domain.CustomerID
 	for i := 0; t.owner != nil && !r.unlocked && i < len(chunk); i++ {
@@ -65,19 +76,23 @@ func (r rewriting[T]) rewrite(ctx context.Context, s *Store, chunk []T) (err err
 	}
 	attempt := func(ctx context.Context, conn *pgx.Conn) error {
 		var rows []T
-		batch := newBatch(freshPlans)
-		batch.Queue(awaitCustomers, customerIDs.array(owners))
-		each(batch, t.targets, appendTo(&rows), t.selectAll+`WHERE (`+t.key.names+`) IN (`+t.key.unnest+`) FOR NO KEY UPDATE`, t.key.arrays(chunk)...)
-		err := conn.SendBatch(ctx, batch).Close()
+		u := &unit{Store: s, batch: s.newBatch(freshPlans), locking: shards{one}}
+		u.await(owners)
+		each(u.batch, t.targets, appendTo(&rows), t.selectAll+t.where()+`(`+t.key.names+`) IN (`+t.key.unnestOf(everyColumn)+`) FOR NO KEY UPDATE`,
+			t.args(one, t.key.arrays(chunk))...)
+		err := u.flush(ctx, conn)
 		for i := 0; err == nil && r.change != nil && i < len(rows); i++ {
 			err = r.change(ctx, conn, &rows[i])
 		}
 		if err != nil {
 			return err
 		}
-		batch = &pgx.Batch{}
-		batch.Queue(t.rewriteAll(), t.sealedArrays(s.vault, rows)...)
-		return commitBatch(ctx, conn, batch)
+		u.batch.Queue(t.updateOf(everyColumn), t.args(one, t.sealedArrays(s.vault, rows))...)
+		if t.afterWriting != nil {
+			t.afterWriting(u, rows)
+		}
+		u.commitTogether()
+		return commitBatch(ctx, conn, u.batch)
 	}
 	// A busy customer's lock can take a few tries.
 	for range 40 {
@@ -90,37 +105,4 @@ func (r rewriting[T]) rewrite(ctx context.Context, s *Store, chunk []T) (err err
 	}
 	r.tell(len(chunk), nil)
 	return nil
-}
-
-// rewriteAll updates the rows that its arrays hold. In an append-only table it sets only the personal columns and the seal.
-func (t *table[T]) rewriteAll() string {
-	assignments, matches := []string{"seal = sent.seal"}, []string{}
-	for _, c := range t.columns {
-		switch isKey := slices.ContainsFunc(t.key.columns, func(k column[T]) bool { return k.name == c.name }); {
-		case isKey:
-			matches = append(matches, t.name+"."+c.name+" = sent."+c.name)
-		case c.personal || !t.appendOnly:
-			assignments = append(assignments, c.name+" = sent."+c.name)
-		}
-	}
-	return `UPDATE ` + t.name + ` SET ` + strings.Join(assignments, ", ") + ` FROM (` + t.unnest + `) AS sent WHERE ` + strings.Join(matches, " AND ")
-}
-
-// stream reads any number of rows in one snapshot, with no time limit. A row that cannot be opened comes with that error.
-func stream[T any](ctx context.Context, s *Store, targets func(*T) []any, take func(T, error) error, sql string, args ...any) error {
-	return inSnapshot(ctx, s, func(tx pgx.Tx) error {
-		rows, _ := tx.Query(ctx, sql, args...)
-		return scan(rows, targets, take)
-	})
-}
-
-// inSnapshot runs long reads that all see one moment.
-func inSnapshot(ctx context.Context, s *Store, read func(pgx.Tx) error) error {
-	return pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
-		const settings = `SET LOCAL statement_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL work_mem = '64MB'; SET LOCAL jit = off`
-		if _, err := tx.Exec(ctx, settings); err != nil {
-			return err
-		}
-		return read(tx)
-	})
 }

@@ -13,16 +13,16 @@ import (
 	"github.com/sendonce/sendonce/ports"
 )
 
-// inAnyCase selects the ids of the rows whose column is $1 in any letter case, through the index that the column has.
+// inAnyCase selects the ids of a shard's rows whose column is $2 in any letter case, through the index that the column has.
 // It spells the text out a letter at a time in both cases, and drops each spelling with which no value begins.
 func inAnyCase(table, column string) string {
 	return fmt.Sprintf(`WITH RECURSIVE spellings (start) AS (
 			SELECT ''::text COLLATE "C"
-			UNION SELECT longer FROM spellings, substr($1::text COLLATE "C", length(start) + 1, 1) AS letter,
+			UNION SELECT longer FROM spellings, substr($2::text COLLATE "C", length(start) + 1, 1) AS letter,
 				unnest(ARRAY[start || lower(letter), start || upper(letter)]) AS longer
-			WHERE starts_with((SELECT %[2]s FROM %[1]s WHERE %[2]s >= longer AND %[2]s <> '' ORDER BY %[2]s LIMIT 1), longer))
-		SELECT id FROM %[1]s WHERE %[2]s = ANY (ARRAY (SELECT start FROM spellings WHERE length(start) = length($1))) AND %[2]s <> '' LIMIT $2`,
-		table, column)
+			WHERE starts_with((SELECT %[2]s FROM %[1]s WHERE %[3]s AND %[2]s >= longer AND %[2]s <> '' ORDER BY %[2]s LIMIT 1), longer))
+		SELECT id FROM %[1]s WHERE %[3]s AND %[2]s = ANY (ARRAY (SELECT start FROM spellings WHERE length(start) = length($2))) AND %[2]s <> '' LIMIT $3`,
+		table, column, inShard)
 }
 
 func idTarget(id *domain.ID) []any { return []any{ids.target(id)} }
@@ -30,7 +30,7 @@ func idTarget(id *domain.ID) []any { return []any{ids.target(id)} }
 // Search implements [ports.Finder].
 func (s *Store) Search(ctx context.Context, clue ports.Clue, limit int) (ports.Matches, error) {
 	var m ports.Matches
-	batch := newBatch(cachedPlans)
+	batch := s.newBatch(cachedPlans)
 	collect := func(into *[]domain.ID, sql string, args ...any) {
 		each(batch, idTarget, func(id domain.ID) {
 			if len(*into) < limit && !slices.Contains(*into, id) {
@@ -38,9 +38,11 @@ func (s *Store) Search(ctx context.Context, clue ports.Clue, limit int) (ports.M
 			}
 		}, sql, args...)
 	}
-	each(batch, scalar, appendTo(&m.Customers), inAnyCase("customers", "id"), clue.Name, limit)
-	collect(&m.Transfers, inAnyCase("transfers", "provider_ref"), clue.Name, limit)
-	collect(&m.Transfers, inAnyCase("transfers", "network_ref"), clue.Name, limit)
+	eachIn(s.shards, batch, scalar, appendTo(&m.Customers), inAnyCase("customers", "id"), clue.Name, limit)
+	for _, one := range s.shards {
+		collect(&m.Transfers, inAnyCase("transfers", "provider_ref"), one, clue.Name, limit)
+		collect(&m.Transfers, inAnyCase("transfers", "network_ref"), one, clue.Name, limit)
+	}
 	for _, key := range clue.Keys {
 		first, last := key.Range(s.installation)
 		collect(&m.Transfers, `SELECT id FROM transfers WHERE id BETWEEN $1 AND $2 AND idempotency_key = $3 LIMIT $4`, [16]byte(first), [16]byte(last), key, limit)
@@ -53,6 +55,8 @@ func (s *Store) Search(ctx context.Context, clue ports.Clue, limit int) (ports.M
 		}
 	}
 	err := s.send(ctx, batch)
+	slices.Sort(m.Customers)
+	m.Customers = m.Customers[:min(len(m.Customers), limit)]
 	return m, err
 }
 
@@ -62,13 +66,14 @@ func (s *Store) Payments(ctx context.Context, wanted []domain.ID) (map[domain.ID
 	if len(wanted) == 0 {
 		return found, nil
 	}
-	batch := newBatch(cachedPlans)
-	senders, recipients := map[domain.CustomerID]domain.Customer{}, queueRecipients(batch, wanted...)
+	batch := s.newBatch(cachedPlans)
+	senders, recipients := map[domain.CustomerID]domain.Customer{}, queueRecipients(batch, s.shards, wanted...)
 	each(batch, customers.targets, func(c domain.Customer) { senders[c.ID] = c },
-		customers.selectAll+`WHERE id = ANY (ARRAY (SELECT DISTINCT customer_id FROM transfers WHERE id = ANY ($1)))`, ids.array(wanted))
+		`SELECT c.* FROM (SELECT DISTINCT shard, customer_id FROM transfers WHERE id = ANY ($1)) t,
+		LATERAL (`+customers.selectAll+`WHERE shard = t.shard AND id = customer_id LIMIT 1) c`, ids.array(wanted))
 	each(batch, transfers.targets, func(t domain.Transfer) {
 		found[t.ID] = ports.Payment{Transfer: t, From: senders[t.Customer], To: recipients[t.RecipientRef()]}
-	}, transfersByID, ids.array(wanted))
+	}, transfersByID, s.shards, ids.array(wanted))
 	return found, s.send(ctx, batch)
 }
 
@@ -79,8 +84,15 @@ var outlines = newTable("transfers", slices.DeleteFunc(slices.Clone(transfers.co
 
 // Outlines implements [ports.Finder].
 func (s *Store) Outlines(ctx context.Context, wanted []domain.ID) ([]domain.Transfer, error) {
-	return list(ctx, s, outlines.targets, `SELECT t.* FROM unnest($1::uuid[]) WITH ORDINALITY AS asked (wanted, place),
-		LATERAL (`+outlines.selectAll+`WHERE id = wanted LIMIT 1) t ORDER BY place`, ids.array(wanted))
+	byID := make(map[domain.ID]domain.Transfer, len(wanted))
+	err := eachByID(ctx, s, outlines, wanted, func(t domain.Transfer) { byID[t.ID] = t })
+	inOrder := make([]domain.Transfer, 0, len(byID))
+	for _, id := range wanted {
+		if t, found := byID[id]; found {
+			inOrder = append(inOrder, t)
+		}
+	}
+	return inOrder, err
 }
 
 func transferOrder(t domain.Transfer) (time.Time, domain.ID) { return t.CreatedAt, t.ID }
@@ -95,9 +107,8 @@ func (s *Store) Sift(ctx context.Context, sieve ports.Sieve, page ports.PageRequ
 		return sieve.Amount != nil && !sieve.Amount(t.Amount) && !sieve.Amount(t.PayoutAmount())
 	})
 	if sieve.Recipient != nil {
-		batch := newBatch(cachedPlans)
-		recipients := queueRecipients(batch, idsOf(kept)...)
-		err = s.send(ctx, batch)
+		var recipients map[domain.RecipientRef]domain.Recipient
+		recipients, err = s.recipientsOfTransfers(ctx, kept)
 		kept = slices.DeleteFunc(kept, func(t domain.Transfer) bool { return !sieve.Recipient(recipients[t.RecipientRef()]) })
 	}
 	if len(kept) > page.Limit {
@@ -122,9 +133,8 @@ func (s *Store) transfersToSift(ctx context.Context, sieve ports.Sieve, page por
 	if sieve.Customer != domain.House {
 		where += ` AND customer_id = @customer`
 	}
-	const newestFirst = ` ORDER BY created_at DESC, id DESC LIMIT @limit`
-	return pagedByTime(ctx, s, page, outlines, transferOrder, `SELECT t.* FROM unnest(@statuses::text[]) AS wanted, LATERAL (`+outlines.selectAll+where+`
-		AND status = wanted AND created_at >= @from AND created_at < @to AND created_at <= @at AND (created_at < @at OR id < @id)`+newestFirst+`) t`+newestFirst, args)
+	sql := newestOfEachStatus(outlines, where+` AND created_at >= @from AND created_at < @to AND created_at <= @at AND (created_at < @at OR id < @id)`)
+	return pagedByTime(ctx, s, page, outlines, transferOrder, s.shards.filteredBy(sieve.Customer).merged(sql, newestFirst, args), args)
 }
 
 func idsOf(list []domain.Transfer) []domain.ID {
@@ -146,9 +156,10 @@ func (s *Store) EventsAt(ctx context.Context, at time.Time) ([]domain.AuditRecor
 
 // PaidThenReturned implements [ports.Finder].
 func (s *Store) PaidThenReturned(ctx context.Context, since time.Time) ([]ports.Activity, error) {
-	return list(ctx, s, func(a *ports.Activity) []any { return []any{&a.Hour, &a.Type, &a.Count} }, `
-		SELECT date_bin('1 hour', at, 'epoch'), 'transfer.paid', count(*)
-		FROM (SELECT id FROM transfers WHERE status = 'returned' AND created_at > $1::timestamptz - interval '7 days' ORDER BY created_at DESC LIMIT 5000) t,
-			LATERAL (SELECT at FROM entries WHERE subject = t.id AND kind = 'payment' AND kind <> 'send' LIMIT 1) payment
-		WHERE at >= $1 GROUP BY 1`, since)
+	args := pgx.NamedArgs{"since": since}
+	payments := s.shards.merged(`SELECT at FROM (
+			SELECT id FROM transfers WHERE shard = @shard AND status = 'returned' AND created_at > @since::timestamptz - interval '7 days' ORDER BY created_at DESC LIMIT 5000) t,
+		LATERAL (SELECT at FROM entries WHERE shard = @shard AND subject = t.id AND kind = 'payment' AND kind <> 'send' LIMIT 1) payment`, ``, args)
+	return list(ctx, s, func(a *ports.Activity) []any { return []any{&a.Hour, &a.Type, &a.Count} },
+		`SELECT date_bin('1 hour', at, 'epoch'), 'transfer.paid', count(*) FROM (`+payments+`) payments WHERE at >= @since GROUP BY 1`, args)
 }

@@ -18,7 +18,7 @@ func (s *Store) sessionDigests(token string) []string {
 
 // AddSession implements [ports.SessionStore].
 func (s *Store) AddSession(ctx context.Context, token string, expiresAt time.Time) error {
-	batch := newBatch(cachedPlans)
+	batch := s.newBatch(cachedPlans)
 	batch.Queue(`DELETE FROM console_sessions WHERE expires_at < now()`)
 	batch.Queue(`INSERT INTO console_sessions VALUES ($1, $2)`, s.sessionDigests(token)[0], expiresAt)
 	return s.send(ctx, batch)
@@ -26,7 +26,7 @@ func (s *Store) AddSession(ctx context.Context, token string, expiresAt time.Tim
 
 // HasSession implements [ports.SessionStore].
 func (s *Store) HasSession(ctx context.Context, token string) (found bool, _ error) {
-	batch := newBatch(cachedPlans)
+	batch := s.newBatch(cachedPlans)
 	each(batch, scalar, func(bool) { found = true }, `SELECT true FROM console_sessions WHERE digest = ANY ($1)`, s.sessionDigests(token))
 	err := s.send(ctx, batch)
 	return found, err
@@ -34,7 +34,7 @@ func (s *Store) HasSession(ctx context.Context, token string) (found bool, _ err
 
 // EndSession implements [ports.SessionStore].
 func (s *Store) EndSession(ctx context.Context, token string) error {
-	batch := newBatch(cachedPlans)
+	batch := s.newBatch(cachedPlans)
 	batch.Queue(`DELETE FROM console_sessions WHERE digest = ANY ($1)`, s.sessionDigests(token))
 	return s.send(ctx, batch)
 }

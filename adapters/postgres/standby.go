@@ -11,18 +11,28 @@ import (
 // When a commit's wait for a synchronous standby is cancelled, as ours is at its deadline, PostgreSQL
 // shows the commit to everyone and reports success with a mere warning. A failover can still lose it.
 
-// awaitStandby makes a transaction that only read wait until the standby has all that it saw.
-// Only a transaction that writes waits, so it adds an empty commit for the publisher to delete.
-const awaitStandby = `INSERT INTO commits (has_events, flows) SELECT false, '[]' WHERE current_setting('synchronous_standby_names') <> ''`
+// Only a transaction that writes waits for the standby, and a row lock is a write. These take one that holds up nobody.
+const (
+	ifStandby         = ` AND current_setting('synchronous_standby_names') <> '' FOR KEY SHARE`
+	awaitStandby      = `SELECT FROM installation WHERE only_row` + ifStandby
+	awaitShardStandby = `SELECT FROM shards WHERE shard = $1` + ifStandby
+)
 
-const unreplicated = "unreplicated"
+// awaitStandbys makes a transaction that only read some shards wait until their standbys have all that it saw.
+func awaitStandbys(batch *pgx.Batch, read shards) {
+	for _, one := range read {
+		batch.Queue(awaitShardStandby, one)
+	}
+}
 
-var errUnreplicated = errors.New("the wait for the synchronous standby was cancelled")
+const unconfirmed = "unconfirmed"
 
-// noteCancelledWait knows the warning by its source, since its text may be translated.
-func noteCancelledWait(conn *pgconn.PgConn, notice *pgconn.Notice) {
-	if notice.Routine == "SyncRepWaitForLSN" && notice.SeverityUnlocalized == "WARNING" {
-		conn.CustomData()[unreplicated] = true
+var errUnconfirmed = errors.New("a synchronous standby or a worker did not confirm the commit")
+
+// noteUnconfirmedCommit knows that warning by its source, since its text may be translated. Citus also only warns of a worker that is lost in a commit.
+func noteUnconfirmedCommit(conn *pgconn.PgConn, notice *pgconn.Notice) {
+	if notice.SeverityUnlocalized == "WARNING" && (notice.Routine == "SyncRepWaitForLSN" || notice.Routine == "FinishRemoteTransactionCommit") {
+		conn.CustomData()[unconfirmed] = true
 	}
 }
 
@@ -30,10 +40,10 @@ func noteCancelledWait(conn *pgconn.PgConn, notice *pgconn.Notice) {
 func commitBatch(ctx context.Context, conn *pgx.Conn, batch *pgx.Batch) error {
 	batch.Queue(`COMMIT`)
 	notes := conn.PgConn().CustomData()
-	delete(notes, unreplicated)
+	delete(notes, unconfirmed)
 	err := conn.SendBatch(ctx, batch).Close()
-	if err == nil && notes[unreplicated] != nil {
-		return errUnreplicated
+	if err == nil && notes[unconfirmed] != nil {
+		return errUnconfirmed
 	}
 	return err
 }

@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -35,9 +37,19 @@ type Store struct {
 	browsers     chan struct{}
 	readiness    readiness
 	installation domain.ID
-	vault        *vault
-	wakeups      wakeups
-	uptime       uptimeReading
+	shards       shards
+	// clustered says that the shards are on the workers of a Citus cluster.
+	clustered bool
+	// hasUnownedClaims spares the others a look-up in that table.
+	hasUnownedClaims bool
+	outages          outages
+	stopWatching     context.CancelFunc
+	// purgeTurn counts the shards that have been purged.
+	purgeTurn atomic.Int64
+	vault     *vault
+	// rotas has a [rota] for each queue.
+	rotas  sync.Map
+	uptime uptimeReading
 }
 
 // Open connects, and refuses a database that is not migrated or that could lose a commit.
@@ -50,6 +62,7 @@ func Open(ctx context.Context, url string, sealing Sealing) (_ *Store, err error
 	s.vault = &vault{keys: sealing.Keys}
 	config.AfterConnect = func(_ context.Context, conn *pgx.Conn) error {
 		registerArrays(conn)
+		registerText(conn)
 		registerSeals(conn, s.vault)
 		return nil
 	}
@@ -60,7 +73,14 @@ func Open(ctx context.Context, url string, sealing Sealing) (_ *Store, err error
 		s.pool.Close()
 		return nil, err
 	}
+	var open context.Context
+	open, s.stopWatching = context.WithCancel(context.Background())
 	if err = s.inspect(ctx); err == nil {
+		if s.clustered {
+			s.outages.suspicion = make(chan struct{}, 1)
+			s.probeWorkers(ctx)
+			go s.watchWorkers(open)
+		}
 		err = s.unlock(ctx, sealing.SealedOnly)
 	}
 	if err != nil {
@@ -80,7 +100,7 @@ func configure(ctx context.Context, url string) (*pgxpool.Config, error) {
 		config.MaxConns = poolSize
 	}
 	config.PingTimeout = time.Second
-	config.ConnConfig.OnNotice = noteCancelledWait
+	config.ConnConfig.OnNotice = noteUnconfirmedCommit
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = connectTimeout
 	}
@@ -121,10 +141,31 @@ func (s *Store) inspect(ctx context.Context) error {
 	case encoding != "UTF8" && encoding != "SQL_ASCII":
 		return fmt.Errorf("the database's encoding is %s, which cannot hold every name: create it with ENCODING 'UTF8'", encoding)
 	}
-	if err := cmp.Or(checkRegistry(), s.checkSchema(ctx)); err != nil {
+	if err := cmp.Or(checkRegistry(), checkSchema(ctx, s.pool)); err != nil {
 		return err
 	}
-	return s.pool.QueryRow(ctx, `SELECT installation_id FROM installation`).Scan((*[16]byte)(&s.installation))
+	return s.readInstallation(ctx)
+}
+
+func (s *Store) readInstallation(ctx context.Context) error {
+	var distributing bool
+	err := s.pool.QueryRow(ctx, `SELECT installation_id, shards, distributing, EXISTS (SELECT FROM unowned_claims) FROM installation`).
+		Scan((*[16]byte)(&s.installation), &s.shards, &distributing, &s.hasUnownedClaims)
+	switch {
+	case err != nil:
+		return err
+	case distributing:
+		return fmt.Errorf("the database is partly distributed: run `sendonce distribute --shards %d` to its end", len(s.shards))
+	}
+	// On a cluster, each unit of work reads its shard's row.
+	if s.clustered, err = isCluster(ctx, s.pool); err != nil || s.clustered {
+		return err
+	}
+	var rows int
+	if err = s.pool.QueryRow(ctx, `SELECT count(*) FROM shards WHERE shard = ANY ($1)`, s.shards).Scan(&rows); err == nil && rows < len(s.shards) {
+		return errors.New("the table shards lacks a row, so nothing could be stored there: run INSERT INTO shards SELECT unnest(shards) FROM installation ON CONFLICT DO NOTHING")
+	}
+	return err
 }
 
 // Installation is the id from which this database's transfer ids are derived.
@@ -132,12 +173,14 @@ func (s *Store) Installation() domain.ID { return s.installation }
 
 // Close waits for the connections in use, and closes them all.
 func (s *Store) Close() {
+	s.stopWatching()
 	s.writes.Close()
 	s.pool.Close()
 }
 
 // unavailable marks a failure as one to retry.
 func (s *Store) unavailable(err error) error {
+	s.outages.suspect(err)
 	switch sqlState(err) {
 	case diskFull:
 		s.readiness.diskFullAt.Store(new(time.Now()))

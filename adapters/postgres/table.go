@@ -5,65 +5,96 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/sendonce/sendonce/domain"
 )
 
 // table derives a table's statements from one list of its columns, so that they cannot drift apart.
 type table[T any] struct {
-	name    string
-	columns []column[T]
+	// relation is the table in the database. Only a second table of the same rows has another name.
+	name, relation string
+	columns        []column[T]
+	// sharded is set if the table has a shard column, which is not among its columns here.
+	sharded bool
+	// owner is nil if the table has no customer_id, and serial if it has no serial.
+	owner  func(*T) *domain.CustomerID
+	serial func(*T) *int64
 	// stored is the columns, and then the seal if there is one.
-	stored []column[T]
-	names  string
-	// unnest is a query that gives the rows back from one array parameter for each column.
-	unnest    string
+	stored    []column[T]
+	names     string
 	selectAll string
-	insertAll string
+	// lookUp loads the records of a registered kind by their keys.
+	lookUp string
 
 	// The rest is set on a table with seals. Its key is the columns of its primary key.
 	key        *table[T]
 	appendOnly bool
-	// owner is nil if the table has no customer_id.
-	owner func(*T) *domain.CustomerID
 	// erase removes a row's personal data. Unless it is replaced, it empties every personal column.
 	erase func(*T)
 	// beforeSealing may change the rows that a transaction writes under a data key.
 	beforeSealing func(s *domain.Snapshot, added, replaced []T)
+	// afterWriting may queue statements that keep another table in step.
+	afterWriting func(u *unit, rows []T)
 }
 
 func newTable[T any](name string, columns ...column[T]) *table[T] {
-	t := &table[T]{name: name, columns: columns}
+	t := &table[T]{name: name, relation: name, columns: columns}
 	t.compose(columns)
 	return t
 }
 
 // newSealedTable returns a table that has a seal after its columns.
 func newSealedTable[T any](name, primaryKey string, columns ...column[T]) *table[T] {
-	t := &table[T]{name: name, columns: columns}
+	t := &table[T]{name: name, relation: name, columns: columns, sharded: strings.HasSuffix(primaryKey, "shard")}
 	t.compose(append(slices.Clip(columns), column[T]{name: sealColumn.name, sqlType: sealColumn.sqlType}))
 	t.key = newTable(name, slices.DeleteFunc(slices.Clone(columns), func(c column[T]) bool {
 		return !slices.Contains(strings.Split(primaryKey, ", "), c.name)
 	})...)
-	t.erase = t.emptyPersonal
-	for _, c := range columns {
-		if c.name == "customer_id" || (name == "customers" && c.name == "id") {
-			t.owner = func(row *T) *domain.CustomerID { return c.target(row).(*domain.CustomerID) }
-		}
-	}
+	t.key.sharded, t.erase = t.sharded, t.emptyPersonal
 	return t
 }
 
 func (t *table[T]) compose(stored []column[T]) {
 	names := make([]string, len(stored))
 	for i, c := range stored {
-		names[i] = c.name
+		switch names[i] = c.name; {
+		case c.name == "customer_id", t.name == "customers" && c.name == "id":
+			t.owner = func(row *T) *domain.CustomerID { return c.target(row).(*domain.CustomerID) }
+		case c.name == "serial":
+			t.serial = func(row *T) *int64 { return c.target(row).(*int64) }
+		}
 	}
 	t.stored, t.names = stored, strings.Join(names, ", ")
-	t.unnest = t.unnestOf(everyColumn)
-	t.selectAll = "SELECT " + t.names + " FROM " + t.name + " "
-	t.insertAll = t.insertOf(everyColumn)
+	t.selectAll = "SELECT " + t.names + " FROM " + t.relation + " "
+}
+
+// where begins a condition on the table. That of a sharded table takes the shard as $1.
+func (t *table[T]) where() string {
+	if t.sharded {
+		return "WHERE shard = $1 AND "
+	}
+	return "WHERE "
+}
+
+// whereUnindexed is [table.where] with [inShard].
+func (t *table[T]) whereUnindexed() string {
+	return strings.Replace(t.where(), "shard = $1", inShard, 1)
+}
+
+// args are the parameters of a statement that is built on [table.where] or [table.unnestOf].
+func (t *table[T]) args(one shard, others []any) []any {
+	if t.sharded {
+		return slices.Insert(others, 0, any(one))
+	}
+	return others
+}
+
+// parameter names the nth of those others, from 0.
+func (t *table[T]) parameter(n int) string {
+	if t.sharded {
+		n++
+	}
+	return fmt.Sprint("$", n+1)
 }
 
 // columnSet has a bit for each of a table's columns, so a table has at most 64.
@@ -71,13 +102,13 @@ type columnSet uint64
 
 const everyColumn = ^columnSet(0)
 
-// unnestOf takes an array for each column that is sent, and gives the others their zero value.
+// unnestOf gives rows back from an array for each column that is sent. The other columns get their zero value.
 func (t *table[T]) unnestOf(sent columnSet) string {
 	var arrays, values []string
 	for i, c := range t.stored {
 		value := cmp.Or(c.zero, "NULL") + "::" + c.sqlType
 		if sent&(1<<i) != 0 {
-			value, arrays = c.value("sent"), append(arrays, fmt.Sprintf("unnest($%d::%s[]) AS %s", len(arrays)+1, c.sqlType, c.name))
+			value, arrays = c.value("sent"), append(arrays, fmt.Sprintf("unnest(%s::%s[]) AS %s", t.parameter(len(arrays)), c.sqlType, c.name))
 		}
 		values = append(values, value+" AS "+c.name)
 	}
@@ -85,44 +116,26 @@ func (t *table[T]) unnestOf(sent columnSet) string {
 }
 
 func (t *table[T]) insertOf(sent columnSet) string {
-	return "INSERT INTO " + t.name + " (" + t.names + ") " + t.unnestOf(sent)
+	if t.sharded {
+		return "INSERT INTO " + t.relation + " (shard, " + t.names + ") SELECT shard, given.* FROM shards, (" + t.unnestOf(sent) + ") given WHERE shard = $1 "
+	}
+	return "INSERT INTO " + t.relation + " (" + t.names + ") " + t.unnestOf(sent)
 }
 
-// insertion is an insert that sends only the columns that its rows use. PostgreSQL pays for each array, even an empty one.
-type insertion[T any] struct {
-	into       *table[T]
-	onConflict string
-	// statements has the SQL for each [columnSet] that has been used.
-	statements sync.Map
-}
-
-// of returns the statement and its parameters, given an array for each column.
-func (n *insertion[T]) of(arrays []any) (string, []any) {
-	var sent columnSet
-	used := arrays[:0]
-	for i, a := range arrays {
-		if a.(array).length > 0 {
-			sent, used = sent|1<<i, append(used, a)
+// updateOf replaces the rows that its arrays hold. In an append-only table it sets only the personal columns and the seal.
+// It matches keys with BETWEEN, on which PostgreSQL can neither hash nor merge. So each row
+// is looked up by its key, even under a plan that was made while the table was empty.
+func (t *table[T]) updateOf(sent columnSet) string {
+	var assignments, matches []string
+	for _, c := range t.stored {
+		switch isKey := slices.ContainsFunc(t.key.columns, func(k column[T]) bool { return k.name == c.name }); {
+		case isKey:
+			matches = append(matches, fmt.Sprintf("%[1]s.%[2]s BETWEEN given.%[2]s AND given.%[2]s", t.relation, c.name))
+		case c.personal || c.name == sealColumn.name || !t.appendOnly:
+			assignments = append(assignments, c.name+" = given."+c.name)
 		}
 	}
-	sql, known := n.statements.Load(sent)
-	if !known {
-		sql = n.into.insertOf(sent) + n.onConflict
-		n.statements.Store(sent, sql)
-	}
-	return sql.(string), used
-}
-
-// upsert replaces the rows that exist. Unlike UPDATE … FROM unnest it has
-// no join, so there is no plan that could go bad as the table grows.
-func (t *table[T]) upsert(primaryKey string) *insertion[T] {
-	var assignments []string
-	for name := range strings.SplitSeq(t.names, ", ") {
-		if !slices.Contains(strings.Split(primaryKey, ", "), name) {
-			assignments = append(assignments, name+" = excluded."+name)
-		}
-	}
-	return &insertion[T]{into: t, onConflict: "ON CONFLICT (" + primaryKey + ") DO UPDATE SET " + strings.Join(assignments, ", ")}
+	return "UPDATE " + t.relation + " SET " + strings.Join(assignments, ", ") + " FROM (" + t.unnestOf(sent) + ") given " + t.whereUnindexed() + strings.Join(matches, " AND ")
 }
 
 func (t *table[T]) targets(row *T) []any {
@@ -138,7 +151,7 @@ func (t *table[T]) targets(row *T) []any {
 
 // arrays are the parameters of unnest. The first is sent whole, because it sets the number of rows.
 func (t *table[T]) arrays(rows []T) []any {
-	arrays := append(make([]any, 0, len(t.columns)+1), t.columns[0].array(rows))
+	arrays := append(make([]any, 0, len(t.columns)+2), t.columns[0].array(rows))
 	for i := 1; i < len(t.columns); i++ {
 		arrays = append(arrays, t.columns[i].shortArray(rows))
 	}

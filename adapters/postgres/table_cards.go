@@ -24,11 +24,11 @@ var holds = register(cards.Holds, "card_holds", byID("id, customer_id, shard"),
 	instant("created_at", func(h *cards.Hold) *time.Time { return &h.CreatedAt }),
 )
 
-var _ = registerQuery(cards.OpenHolds, holds, `WHERE customer_id = $1 AND held > 0 ORDER BY created_at`)
+var _ = registerQuery(cards.OpenHolds, holds, `held > 0 ORDER BY created_at`)
 
 // HoldingCard implements [ports.Directory].
 func (s *Store) HoldingCard(ctx context.Context, hold domain.ID) (domain.Ref, error) {
-	found, err := find(ctx, s, holds, nil, `WHERE id = $1 AND customer_id <> '' AND entries > 0 ORDER BY created_at DESC LIMIT 1`, uuidOf(hold))
+	found, err := findAnywhere(ctx, s, holds, nil, `id = $2 AND customer_id <> '' AND entries > 0 ORDER BY created_at DESC LIMIT 1`, hold)
 	return domain.Ref{Customer: found.Customer, ID: found.Card}, err
 }
 
@@ -51,4 +51,4 @@ var earlyRefunds = register(cards.EarlyRefunds, "early_card_refunds",
 	boolean("waiting", func(r *cards.EarlyRefund) *bool { return &r.Waiting }),
 )
 
-var _ = registerQuery(cards.WaitingRefunds, earlyRefunds, `WHERE customer_id = $1 AND waiting ORDER BY case_id`)
+var _ = registerQuery(cards.WaitingRefunds, earlyRefunds, `waiting ORDER BY case_id`)

@@ -41,9 +41,9 @@ var _ = register(moneyin.Unassignments, "unassignments", byWallet,
 )
 
 var (
-	_ = registerQuery(closure.FundedWallets, wallets, `WHERE customer_id = $1 AND (available <> 0 OR pending <> 0) ORDER BY currency`)
+	_ = registerQuery(closure.FundedWallets, wallets, `(available <> 0 OR pending <> 0) ORDER BY currency`)
 	_ = registerQuery(closure.OpenCollections, transfers,
-		`WHERE customer_id = $1 AND kind = 'collection' AND status IN ('pending', 'sending', 'submitted') ORDER BY created_at`)
+		`kind = 'collection' AND status IN ('pending', 'sending', 'submitted') ORDER BY created_at`)
 )
 
 // Correction implements [ports.CorrectionReader].

@@ -14,4 +14,5 @@ var tasks = registerLog(domain.Tasks, newTable("outbox",
 	identifier("subject", func(t *domain.Task) *domain.ID { return &t.Subject }),
 	text("reference", func(t *domain.Task) *string { return &t.Ref }),
 	text("trace", func(t *domain.Task) *string { return &t.Trace }),
+	integer("serial", func(t *domain.Task) *int64 { return &t.Serial }),
 ))

@@ -23,13 +23,9 @@ var _ = register(quotes.Quotes, "quotes", byID("id, shard"),
 	identifier("transfer_id", func(q *quotes.Quote) *domain.ID { return &q.Transfer }),
 )
 
-// purgeQuotes takes the size of a chunk, the latest time that can be true, and how long an expired quote is kept.
-const purgeQuotes = `WITH purged AS (
-		DELETE FROM quotes WHERE ctid = ANY (ARRAY (
-			SELECT ctid FROM quotes WHERE expires_at < least(now(), $2) - $3::interval ORDER BY expires_at LIMIT $1 FOR UPDATE SKIP LOCKED))
-		RETURNING true
-	)
-	SELECT count(*) FROM purged`
+// purgeQuotes takes a shard, the size of a chunk, the latest time that can be true, and how long an expired quote is kept.
+const purgeQuotes = `DELETE FROM quotes WHERE ` + inShard + ` AND ctid = ANY (ARRAY (
+	SELECT ctid FROM quotes WHERE ` + inShard + ` AND expires_at < least(now(), $3) - $4::interval ORDER BY expires_at LIMIT $2 FOR UPDATE SKIP LOCKED))`
 
 var byPair = by("from_currency, to_currency",
 	text("from_currency", func(p *domain.Pair) *domain.Currency { return &p.From }),

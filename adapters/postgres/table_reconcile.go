@@ -79,12 +79,13 @@ func (s *Store) Runs(ctx context.Context, provider domain.ProviderName, page por
 // Standing implements [ports.RunReader].
 func (s *Store) Standing(ctx context.Context, provider domain.ProviderName) (ports.Standing, error) {
 	standing := ports.Standing{Progress: reconcile.Progress{Provider: provider}}
-	batch := newBatch(cachedPlans)
+	batch := s.newBatch(cachedPlans)
 	each(batch, reconciliationProgress.targets, func(p reconcile.Progress) { standing.Progress = p },
 		reconciliationProgress.selectAll+`WHERE provider = $1`, provider)
 	each(batch, reconciledBalances.targets, appendTo(&standing.Balances), reconciledBalances.selectAll+`WHERE provider = $1 ORDER BY currency`, provider)
-	each(batch, func(open *int) []any { return []any{open, &standing.Now} }, func(open int) { standing.OpenCases = open }, `
-		SELECT count(*), clock_timestamp() FROM (SELECT FROM cases WHERE resolved_at IS NULL AND provider = $1 AND kind = ANY ($2) LIMIT $3) open`,
+	each(batch, scalar, func(now time.Time) { standing.Now = now }, `SELECT clock_timestamp()`)
+	each(batch, scalar, func(open int) { standing.OpenCases = open }, `
+		SELECT count(*) FROM (SELECT id FROM cases WHERE resolved_at IS NULL AND provider = $1 AND kind = ANY ($2) LIMIT $3) open`,
 		provider, []string{string(reconcile.BreakCase), string(reconcile.BalanceCase), string(moneyin.MissedCase)}, ports.MaxCounted)
 	err := s.send(ctx, batch)
 	return standing, err

@@ -1,7 +1,6 @@
 package postgres
 
 import (
-	"slices"
 	"time"
 
 	"github.com/sendonce/sendonce/domain"
@@ -26,7 +25,7 @@ var cases = register(domain.Cases, "cases", byID("id, customer_id, shard"),
 	instant("resolved_at", func(c *domain.Case) *time.Time { return &c.Resolution.At }),
 )
 
-var notes = registerLog(domain.AuditTrail, newSealedTable("notes", "subject",
+var notes = registerLog(domain.AuditTrail, newSealedTable("notes", "subject, serial, shard",
 	identifier("subject", func(r *domain.AuditRecord) *domain.ID { return &r.Subject }),
 	text("customer_id", func(r *domain.AuditRecord) *domain.CustomerID { return &r.Customer }),
 	instant("at", func(r *domain.AuditRecord) *time.Time { return &r.At }),
@@ -36,6 +35,7 @@ var notes = registerLog(domain.AuditTrail, newSealedTable("notes", "subject",
 	text("status", func(r *domain.AuditRecord) *domain.Status { return &r.Status }),
 	text("provider", func(r *domain.AuditRecord) *domain.ProviderName { return &r.Provider }),
 	personal(blob("payload", func(r *domain.AuditRecord) *[]byte { return &r.Payload })),
+	unsealed(integer("serial", func(r *domain.AuditRecord) *int64 { return &r.Serial })),
 ))
 
 var pauses = register(treasury.Pauses, "pauses", by("provider", text("provider", func(p *domain.ProviderName) *domain.ProviderName { return p })),
@@ -44,11 +44,7 @@ var pauses = register(treasury.Pauses, "pauses", by("provider", text("provider",
 	text("reason", func(p *treasury.Pause) *string { return &p.Reason }),
 )
 
-// storedNotes is notes with the serial that the database gave each, which tells them apart when they are rewritten.
-var storedNotes = newSealedTable("notes", "subject, serial",
-	append(slices.Clip(notes.columns), unsealed(integer("serial", func(r *domain.AuditRecord) *int64 { return &r.Serial })))...)
-
 func init() {
-	storedNotes.appendOnly = true
-	sealedTables = append(sealedTables, storedNotes)
+	notes.appendOnly = true
+	sealedTables = append(sealedTables, notes)
 }

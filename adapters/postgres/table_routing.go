@@ -55,7 +55,7 @@ func (s *Store) Floats(ctx context.Context) ([]routing.Float, error) {
 // everyRow reads a table that stays small.
 func everyRow[T any](ctx context.Context, s *Store, t *table[T], order string) ([]T, error) {
 	var rows []T
-	batch := newBatch(cachedPlans)
+	batch := s.newBatch(cachedPlans)
 	each(batch, t.targets, appendTo(&rows), t.selectAll+order)
 	err := s.send(ctx, batch)
 	return rows, err

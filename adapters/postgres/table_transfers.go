@@ -52,4 +52,4 @@ var transfers = register(domain.Transfers, "transfers", byID("id, shard"),
 	boolean("overdue", func(t *domain.Transfer) *bool { return &t.Overdue }),
 )
 
-var _ = registerQuery(domain.PendingSends, transfers, `WHERE customer_id = $1 AND status = 'pending' AND kind <> 'collection' ORDER BY created_at`)
+var _ = registerQuery(domain.PendingSends, transfers, `status = 'pending' AND kind <> 'collection' ORDER BY created_at`)

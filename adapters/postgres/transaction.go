@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/jackc/pgx/v5"
 
@@ -14,62 +15,86 @@ import (
 // maxLoads bounds the round trips in which a transaction loads what its decisions turn out to read.
 const maxLoads = 16
 
-// transact runs jobs as one transaction: a round trip to lock and load, the decisions
+// unit is one transaction that writes records.
+type unit struct {
+	*Store
+	// batch is what will be sent next.
+	batch    *pgx.Batch
+	snapshot *domain.Snapshot
+	// locking has the shards in which it may lock customers.
+	locking shards
+	// number is taken after the unit's last lock, so two units about one customer have theirs in order.
+	number int64
+	// erased lists its customers for whom no personal data may be stored.
+	erased []domain.CustomerID
+	// wroteShared is set once it has written a table that has no shards.
+	wroteShared bool
+}
+
+// snapshots are reused, because growing new maps for each batch was a quarter of all allocation.
+var snapshots = sync.Pool{New: func() any { return domain.NewSnapshot() }}
+
+func takeSnapshot() *domain.Snapshot {
+	s := snapshots.Get().(*domain.Snapshot)
+	s.Reset()
+	*s = domain.Snapshot{Workspace: s.Workspace}
+	return s
+}
+
+// transact runs jobs of the same shards as one transaction: a round trip to lock and load, the decisions
 // in order, and a round trip to write and commit. It leaves each job's outcome on the
-// job, to be believed only if the error is nil. It waits only for the awaited customers, in
-// the order of their ids and before it holds any other, so it cannot deadlock on customers.
+// job, to be believed only if the error is nil. It waits only for the awaited customers, in the
+// order of their shards and ids and before it holds any other, so it cannot deadlock on customers.
 func (s *Store) transact(jobs []*job, awaited []domain.CustomerID) error {
 	// The transaction is everybody's, so no one caller's context may end it.
 	return transaction(context.Background(), s.writes, func(ctx context.Context, conn *pgx.Conn) error {
-		snapshot := snapshots.Get().(*domain.Snapshot)
-		defer snapshots.Put(snapshot)
-		snapshot.Reset()
-		if err := decideAll(ctx, conn, snapshot, jobs, awaited); err != nil {
+		u := &unit{Store: s, batch: &pgx.Batch{}, snapshot: takeSnapshot(), locking: jobs[0].shards}
+		defer snapshots.Put(u.snapshot)
+		u.begin()
+		u.await(awaited)
+		if err := u.decideAll(ctx, conn, jobs); err != nil {
 			return err
 		}
 		// COMMIT travels with the writes, so every guard is a constraint that raises, and never a row count.
-		batch := queueWrites(snapshot, s.vault)
-		// A row lock counts as a write, but a replay for a busy customer has taken none.
-		if snapshot.AnyBusy() && slices.ContainsFunc(jobs, func(j *job) bool { return j.blockedOn == nil }) {
-			batch.Queue(awaitStandby)
+		if u.queueWrites(); u.batch.Len() > 0 {
+			u.commitTogether()
 		}
-		if err := commitBatch(ctx, conn, batch); err != nil {
+		// A row lock counts as a write, but a replay for a busy customer has taken none.
+		if u.snapshot.AnyBusy() && slices.ContainsFunc(jobs, func(j *job) bool { return j.blockedOn == nil }) {
+			awaitStandbys(u.batch, u.locking)
+		}
+		if err := commitBatch(ctx, conn, u.batch); err != nil {
 			return err
 		}
-		s.wakeups.signal(domain.Tasks.Written(snapshot))
+		s.signal(domain.Tasks.Written(u.snapshot))
 		return nil
 	})
 }
 
-// decideAll begins the transaction and decides each job. One that reads what it did not announce is decided after the others.
-func decideAll(ctx context.Context, conn *pgx.Conn, s *domain.Snapshot, jobs []*job, awaited []domain.CustomerID) error {
-	batch := &pgx.Batch{}
-	batch.Queue(begin)
-	queueGuardsAndClocks(batch, s)
-	queueRestore(batch, s)
-	if len(awaited) > 0 {
-		batch.Queue(awaitCustomers, customerIDs.array(awaited))
-	}
+// decideAll decides each job. One that reads what it did not announce is decided after the others.
+func (u *unit) decideAll(ctx context.Context, conn *pgx.Conn, jobs []*job) error {
 	for loads := 0; len(jobs) > 0 && loads < maxLoads; loads++ {
 		for _, j := range jobs {
-			s.Want(j.Reads)
+			u.snapshot.Want(j.Reads)
 		}
-		if err := load(ctx, conn, batch, s); err != nil {
+		if err := u.load(ctx, conn); err != nil {
 			return err
 		}
 		var again []*job
 		for _, j := range jobs {
-			if !j.decideOn(s) {
+			if !u.decide(j) {
 				again = append(again, j)
 			}
 		}
-		jobs, batch = again, &pgx.Batch{}
+		jobs = again
 	}
 	return nil
 }
 
-// decideOn decides the job, or finds that it must wait for a customer. It reports false if more must be loaded first.
-func (j *job) decideOn(s *domain.Snapshot) bool {
+// decide decides the job, or finds that it must wait for a customer who is busy or in another
+// shard. So no job makes the others depend on a second worker. It reports false if more must be loaded first.
+func (u *unit) decide(j *job) bool {
+	s := u.snapshot
 	j.blockedOn = nil
 	j.decision, j.err = s.Run(j.Decide)
 	unread, stopped := errors.AsType[*records.UnreadError](j.err)
@@ -77,7 +102,7 @@ func (j *job) decideOn(s *domain.Snapshot) bool {
 		return true
 	}
 	for _, customer := range records.Owners[domain.CustomerID](unread.Reads) {
-		if s.Busy(string(customer)) {
+		if s.Busy(string(customer)) || !slices.Contains(u.locking, u.shards.of(customer)) {
 			j.blockedOn = &customer
 		}
 	}

@@ -30,9 +30,11 @@ type job struct {
 	domain.Work
 	// customers are those that the job was known to lock when it was queued.
 	customers []domain.CustomerID
-	caller    context.Context
-	giveUpAt  time.Time
-	done      chan struct{}
+	// shards are theirs. Jobs share a transaction only if they have the same.
+	shards   shards
+	caller   context.Context
+	giveUpAt time.Time
+	done     chan struct{}
 	// room is what a large job has taken of [UnitOfWork.room].
 	room int64
 
@@ -43,8 +45,15 @@ type job struct {
 	timesParked int
 }
 
-func newJob(ctx context.Context, work domain.Work) *job {
-	return &job{Work: work, customers: records.Owners[domain.CustomerID](work.Reads), caller: ctx, giveUpAt: time.Now().Add(patience), done: make(chan struct{})}
+func (u *UnitOfWork) newJob(ctx context.Context, work domain.Work) *job {
+	j := &job{Work: work, caller: ctx, giveUpAt: time.Now().Add(patience), done: make(chan struct{})}
+	u.findCustomers(j)
+	return j
+}
+
+func (u *UnitOfWork) findCustomers(j *job) {
+	j.customers = records.Owners[domain.CustomerID](j.Reads)
+	j.shards = u.store.shards.having(j.customers...)
 }
 
 // UnitOfWork implements [ports.UnitOfWork] by group commit. A lane is a slot for one running
@@ -77,8 +86,8 @@ type UnitOfWork struct {
 // NewUnitOfWork returns the store's unit of work. It runs no goroutine while it is idle.
 func NewUnitOfWork(store *Store, monitor ports.Monitor) *UnitOfWork {
 	thirdOfPool := max(int(store.writes.Config().MaxConns)/3, 1)
-	// With two, one decides while the other commits. More only make batches smaller, unless there are cores for them.
-	lanes := min(max(runtime.GOMAXPROCS(0)/2, 2), thirdOfPool)
+	// With two, one decides while the other commits. More only make batches smaller, unless there are cores or shards for them.
+	lanes := min(max(runtime.GOMAXPROCS(0)/2, 2, len(store.shards)), thirdOfPool)
 	return &UnitOfWork{
 		store:     store,
 		monitor:   monitor,
@@ -111,7 +120,7 @@ func (u *UnitOfWork) submit(ctx context.Context, work domain.Work) (domain.Decis
 		u.admitted.Add(-1)
 		return domain.Decision{}, err
 	}
-	j := newJob(ctx, work)
+	j := u.newJob(ctx, work)
 	j.room = room
 	if !u.runAlone(j) {
 		u.enqueue(j)
@@ -143,11 +152,13 @@ func (u *UnitOfWork) commit(batch []*job, awaited []domain.CustomerID) (blocked 
 	for _, j := range batch {
 		if err := j.caller.Err(); err != nil {
 			u.fail(j, fmt.Errorf("%w: %w", ports.ErrUnavailable, err))
+		} else if err := u.store.outages.check(j.shards...); err != nil {
+			u.fail(j, err)
 		} else {
 			live = append(live, j)
 		}
 	}
-	if u.mostlyRetries.Load() {
+	if len(live) > 0 && u.mostlyRetries.Load() {
 		live = u.replayStored(live)
 	}
 	if len(live) == 0 {

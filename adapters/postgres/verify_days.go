@@ -1,31 +1,27 @@
 package postgres
 
 import (
-	"context"
 	"time"
-
-	"github.com/jackc/pgx/v5"
 
 	"github.com/sendonce/sendonce/domain"
 )
 
 // auditDays compares each day's totals with its entries. It takes a first day, and the start of that day and each one after it.
-const auditDays = `SELECT format('the trial balance has %s %s from %s to %s on %s, but the entries have %s',
-		coalesce(t.total, 0), currency, debit, credit, day, coalesce(e.total, 0))
-	FROM (SELECT day, currency, debit, credit, sum(amount) AS total FROM ` + allFlows + ` GROUP BY 1, 2, 3, 4) t
-	FULL JOIN (SELECT $1::date + width_bucket(at, $2::timestamptz[]) - 1 AS day, currency, debit, credit, sum(amount) AS total
-		FROM entries GROUP BY 1, 2, 3, 4) e USING (day, currency, debit, credit)
-	WHERE t.total IS DISTINCT FROM e.total`
+// Each shard reads both at one moment, and only the sums of all shards agree: the totals from before `distribute` stay in shard 0.
+const auditDays = `SELECT format('the trial balance has %s %s from %s to %s on %s, but the entries have %s', sum(totalled), currency, debit, credit, day, sum(entered))
+	FROM (SELECT shard, day, currency, debit, credit, amount AS totalled, 0::numeric AS entered FROM ` + allFlows + `
+		UNION ALL SELECT shard, $1::date + width_bucket(at, $2::timestamptz[]) - 1, currency, debit, credit, 0::numeric, amount::numeric FROM entries) sides
+	GROUP BY day, currency, debit, credit HAVING sum(totalled) <> sum(entered)`
 
-// businessDays gives the arguments of auditDays. They come from the calendar,
-// because the server's own zone files may be missing or of another age.
-func businessDays(ctx context.Context, tx pgx.Tx) (first time.Time, starts []time.Time, err error) {
+// days takes the days from the calendar, because the server's own zone files may be missing or of another age.
+func (v *verification) days() {
 	var calendar domain.Calendar
-	var last time.Time
-	err = tx.QueryRow(ctx, `SELECT least(min(day), current_date) - 1, greatest(max(day), current_date) + 1, (`+readCalendar+`) FROM `+allFlows).
-		Scan(&first, &last, calendarInto{&calendar})
-	for day := first; err == nil && !day.After(last); day = day.AddDate(0, 0, 1) {
+	var first, last time.Time
+	v.forEachRow([]any{calendarInto{&calendar}}, func() {}, readCalendar)
+	v.forEachRow([]any{&first, &last}, func() {}, `SELECT least(min(day), current_date) - 1, greatest(max(day), current_date) + 1 FROM `+allFlows)
+	var starts []time.Time
+	for day := first; v.err == nil && !day.After(last); day = day.AddDate(0, 0, 1) {
 		starts = append(starts, calendar.Start(day))
 	}
-	return first, starts, err
+	v.audit(auditDays, first, starts)
 }

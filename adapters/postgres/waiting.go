@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/domain"
-	"github.com/sendonce/sendonce/domain/records"
 	"github.com/sendonce/sendonce/ports"
 )
 
@@ -22,7 +21,7 @@ func (u *UnitOfWork) park(blocked []*job) {
 	for _, j := range u.stillPatient(blocked) {
 		customer := *j.blockedOn
 		known := slices.Contains(j.customers, customer)
-		if j.customers = records.Owners[domain.CustomerID](j.Reads); !known {
+		if u.findCustomers(j); !known {
 			// One of our own lanes may have that customer, and the queue waits for those more cheaply.
 			u.queue = append(u.queue, j)
 			continue
@@ -89,12 +88,17 @@ func (u *UnitOfWork) unpark(customer domain.CustomerID) []*job {
 	defer u.mu.Unlock()
 	jobs := u.parked[customer]
 	var used capacity
-	for used.jobs < len(jobs) && !used.full() {
-		used.take(jobs[used.jobs])
+	var batch, left []*job
+	for _, j := range jobs {
+		if used.full() || !slices.Equal(j.shards, jobs[0].shards) {
+			left = append(left, j)
+		} else {
+			batch = append(batch, j)
+			used.take(j)
+		}
 	}
-	n := used.jobs
-	u.parked[customer] = u.stillPatient(jobs[n:])
-	return jobs[:n:n]
+	u.parked[customer] = u.stillPatient(left)
+	return batch
 }
 
 func (u *UnitOfWork) keepWaiting(customer domain.CustomerID) bool {

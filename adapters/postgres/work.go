@@ -44,14 +44,21 @@ func (s *Store) CorrectionQueue(ctx context.Context, page ports.PageRequest) (po
 // Waiting implements [ports.Finder].
 func (s *Store) Waiting(ctx context.Context) (ports.Waiting, error) {
 	waiting := ports.Waiting{Cases: map[domain.CaseKind]int{}}
-	batch := newBatch(cachedPlans)
-	var count int
-	each(batch, func(kind *domain.CaseKind) []any { return []any{kind, &count} }, func(kind domain.CaseKind) { waiting.Cases[kind] = count },
-		`SELECT kind, count(*) FROM (SELECT kind FROM cases WHERE resolved_at IS NULL LIMIT $1) open GROUP BY kind`, ports.MaxCounted)
-	each(batch, scalar, func(n int) { waiting.Held = n }, `SELECT count(*) FROM (SELECT FROM transfers WHERE status = 'held' ORDER BY created_at LIMIT $1) held`, ports.MaxCounted)
+	batch := s.newBatch(freshPlans)
+	up, _ := s.reachable()
+	queueWaiting(batch, up, waiting.Cases, &waiting.Held)
 	each(batch, scalar, func(n int) { waiting.Corrections = n }, `SELECT count(*) FROM corrections WHERE status = 'proposed'`)
 	err := s.send(ctx, batch)
 	return waiting, err
+}
+
+// queueWaiting counts the open cases and the held transfers of some shards.
+func queueWaiting(batch *pgx.Batch, some shards, open map[domain.CaseKind]int, held *int) {
+	var count int
+	each(batch, func(kind *domain.CaseKind) []any { return []any{kind, &count} }, func(kind domain.CaseKind) { open[kind] = count },
+		`SELECT kind, count(*) FROM (SELECT kind FROM cases WHERE shard = ANY ($1) AND resolved_at IS NULL LIMIT $2) open GROUP BY kind`, some, ports.MaxCounted)
+	each(batch, scalar, func(n int) { *held = n },
+		`SELECT count(*) FROM (SELECT id FROM transfers WHERE shard = ANY ($1) AND status = 'held' ORDER BY created_at LIMIT $2) held`, some, ports.MaxCounted)
 }
 
 // Batches implements [ports.Finder].

@@ -48,16 +48,21 @@ func (d database) with(ctx context.Context, use func(*postgres.Store) error) err
 	return use(store)
 }
 
+// progress returns a way to show each step of a long command, with the time since now.
+func (p *program) progress() func(step string) {
+	began := time.Now()
+	return func(step string) {
+		_, _ = fmt.Fprintf(p.stderr, "%6s  %s\n", time.Since(began).Round(time.Second), step)
+	}
+}
+
 type migrateCommand struct{ database }
 
 func (c *migrateCommand) Run(ctx context.Context, p *program) error {
 	if c.DatabaseURL == "" {
 		return errNoDatabase
 	}
-	began := time.Now()
-	applied, err := postgres.Migrate(ctx, c.DatabaseURL, func(step string) {
-		_, _ = fmt.Fprintf(p.stderr, "%6s  %s\n", time.Since(began).Round(time.Second), step)
-	})
+	applied, err := postgres.Migrate(ctx, c.DatabaseURL, p.progress())
 	if err != nil {
 		return wrong("DATABASE_URL", err)
 	}

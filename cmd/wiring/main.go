@@ -27,15 +27,16 @@ To try it, run "sendonce dev". To run it for real: "sendonce migrate", "sendonce
 Every flag is also a variable, shown beside it. Add _FILE to a variable's name to read its value from a file.`
 
 type commands struct {
-	Dev       devCommand       `cmd:"" help:"Try it out: a private database, the sandbox provider and a funded customer."`
-	Migrate   migrateCommand   `cmd:"" help:"Bring the database's schema up to date."`
-	Serve     serveCommand     `cmd:"" help:"Run the API and the workers."`
-	Keys      keysCommand      `cmd:"" help:"Create, list and revoke API keys."`
-	Verify    verifyCommand    `cmd:"" help:"Check the books in one snapshot. Exits 1, naming each break, if they are not sound."`
-	Reconcile reconcileCommand `cmd:"" help:"Compare a period's payouts with a provider's. Exits 1, opening review cases, if they differ."`
-	Seal      sealCommand      `cmd:"" help:"Put every row under the first data key: after adding a key, or to finish a rotation."`
-	Restore   restoreCommand   `cmd:"" help:"See, declare or vouch for a restore of the database."`
-	Version   versionCommand   `cmd:"" help:"Print the version."`
+	Dev        devCommand        `cmd:"" help:"Try it out: a private database, the sandbox provider and a funded customer."`
+	Migrate    migrateCommand    `cmd:"" help:"Bring the database's schema up to date."`
+	Serve      serveCommand      `cmd:"" help:"Run the API and the workers."`
+	Keys       keysCommand       `cmd:"" help:"Create, list and revoke API keys."`
+	Distribute distributeCommand `cmd:"" help:"Spread a stopped installation over a Citus cluster. It can be run again after an interruption."`
+	Verify     verifyCommand     `cmd:"" help:"Check the books. Exits 1, naming each break, if they are not sound."`
+	Reconcile  reconcileCommand  `cmd:"" help:"Compare a period's payouts with a provider's. Exits 1, opening review cases, if they differ."`
+	Seal       sealCommand       `cmd:"" help:"Put every row under the first data key: after adding a key, or to finish a rotation."`
+	Restore    restoreCommand    `cmd:"" help:"See, declare or vouch for a restore of the database."`
+	Version    versionCommand    `cmd:"" help:"Print the version."`
 }
 
 // program is what every command is run with.

@@ -31,8 +31,6 @@ func (*MaybeLostError) Error() string { return "a restore may have lost this key
 
 // Traces are the signs that a customer's batch could be lost.
 type Traces struct {
-	// AnyBatch says that the installation has accepted a batch, for any customer.
-	AnyBatch bool
 	// Unclaimed says that a lost payout could be the customer's, and that no request under its key has made or found it.
 	Unclaimed bool
 }

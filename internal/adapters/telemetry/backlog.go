@@ -23,6 +23,7 @@ var (
 	queueAge          = describe("sendonce_queue_age_seconds", "How long a queue's oldest task has been due.", "queue")
 	oldestUnknown     = describe("sendonce_oldest_unknown_transfer_seconds", "Age of the oldest transfer that is sending.")
 	oldestPending     = describe("sendonce_oldest_pending_transfer_seconds", "Age of the oldest transfer that has yet to be sent.")
+	shardsDown        = describe("sendonce_shards_down", "How many shards are on a database worker that does not answer.")
 	restores          = describe("sendonce_restores", "How many restores and failovers of the database have been noticed.")
 	floatMinor        = describe("sendonce_provider_float_minor", "Our balance at a provider as it last gave it, in minor units.", "provider", "currency")
 	openCases         = describe("sendonce_open_cases", "Review cases that wait for a person.", "kind")
@@ -36,7 +37,7 @@ var (
 type backlog struct{ overview ports.Overview }
 
 func (backlog) Describe(descriptions chan<- *prometheus.Desc) {
-	for _, d := range []*prometheus.Desc{databaseUp, reconciledThrough, reconciledResult, queueDepth, queueAge, oldestUnknown, oldestPending, floatMinor, restores, openCases, heldTransfers, paused} {
+	for _, d := range []*prometheus.Desc{databaseUp, reconciledThrough, reconciledResult, queueDepth, queueAge, oldestUnknown, oldestPending, floatMinor, restores, shardsDown, openCases, heldTransfers, paused} {
 		descriptions <- d
 	}
 }
@@ -70,6 +71,7 @@ func (b backlog) read(gauge func(*prometheus.Desc, float64, ...string)) error {
 		}
 	}
 	gauge(restores, float64(waiting.Restores))
+	gauge(shardsDown, float64(waiting.ShardsDown))
 	gauge(oldestPending, waiting.OldestPending.Seconds())
 	gauge(oldestUnknown, waiting.OldestUnknown.Seconds())
 	gauge(heldTransfers, float64(waiting.Held))
