@@ -11,10 +11,10 @@ import (
 // Call it before any instance starts, since a connection that is already open keeps the true clock.
 func (in *Installation) SteppableClock() (setAhead func(time.Duration)) {
 	in.t.Helper()
-	in.SQL(rig.SteppableClock)
+	in.SQLOnEachNode(rig.SteppableClock)
 	return func(ahead time.Duration) {
 		in.t.Helper()
-		in.SQL(rig.SetClockAhead(ahead))
+		in.SQLOnEachNode(rig.SetClockAhead(ahead))
 	}
 }
 

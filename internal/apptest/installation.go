@@ -3,18 +3,20 @@
 // A package that uses it needs:
 //
 //	func TestMain(m *testing.M) { os.Exit(apptest.Main(m)) }
+//
+// An installation has four shards on one plain PostgreSQL. SENDONCE_TEST_SHARDS sets another number, and
+// SENDONCE_TEST_CITUS=1 puts them on a coordinator and two workers from the programs in SENDONCE_POSTGRES_BIN.
 package apptest
 
 import (
 	"bytes"
 	"context"
 	"flag"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/jackc/pgx/v5"
 
 	"github.com/sendonce/sendonce/cmd/wiring"
 	"github.com/sendonce/sendonce/internal/pgtest"
@@ -22,6 +24,10 @@ import (
 
 // Main runs the tests and returns their exit code.
 func Main(m *testing.M) int {
+	if err := chooseLayout(); err != nil {
+		fmt.Fprintln(os.Stderr, "apptest:", err)
+		return 1
+	}
 	// The developer's own settings could name a real provider. The choice of PostgreSQL must stay.
 	for _, variable := range os.Environ() {
 		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "SENDONCE_") && name != "SENDONCE_POSTGRES_BIN" {
@@ -42,7 +48,9 @@ type Installation struct {
 	// Flags are given to every command, such as a --data-key.
 	Flags []string
 
-	t       testing.TB
+	t testing.TB
+	// nodes has the database's URL on each server.
+	nodes   []string
 	options []wiring.Option
 	faults  *Faults
 }
@@ -50,19 +58,26 @@ type Installation struct {
 // Install makes an installation on a new database. Every command is run with the options.
 func Install(t testing.TB, options ...wiring.Option) *Installation {
 	t.Helper()
-	return InstallOn(t, pgtest.NewDatabase(t), options...)
+	return InstallWith(t, nil, options...)
 }
 
-// InstallOn is [Install] for a test that brings its own database, which must be up when the test ends.
+// InstallWith is [Install] with flags for every command.
+func InstallWith(t testing.TB, flags []string, options ...wiring.Option) *Installation {
+	t.Helper()
+	in := install(t, chosen.NewDatabase(t), flags, options)
+	in.Distribute(chosen)
+	return in
+}
+
+// InstallOn makes an installation of one shard on the test's own database, which must be up when the test ends.
 func InstallOn(t testing.TB, databaseURL string, options ...wiring.Option) *Installation {
 	t.Helper()
-	return InstallWith(t, databaseURL, nil, options...)
+	return install(t, []string{databaseURL}, nil, options)
 }
 
-// InstallWith is [InstallOn] with flags for every command.
-func InstallWith(t testing.TB, databaseURL string, flags []string, options ...wiring.Option) *Installation {
+func install(t testing.TB, nodes, flags []string, options []wiring.Option) *Installation {
 	t.Helper()
-	in := &Installation{DatabaseURL: databaseURL, Flags: flags, t: t, options: options, faults: WatchFaults(t)}
+	in := &Installation{DatabaseURL: nodes[0], Flags: flags, t: t, nodes: nodes, options: options, faults: WatchFaults(t)}
 	in.MustRun("migrate")
 	in.Secret = in.CreateKey("test", "read,write,operate,comply,treasury")
 	t.Cleanup(func() { in.MustRun("verify") })
@@ -103,35 +118,4 @@ func (in *Installation) MustRun(args ...string) string {
 func (in *Installation) CreateKey(name, scopes string) string {
 	in.t.Helper()
 	return in.MustRun("keys", "create", "--name", name, "--scope", scopes)
-}
-
-// Connect opens a connection of the test's own, which is closed when the test ends.
-func (in *Installation) Connect() *pgx.Conn {
-	in.t.Helper()
-	conn, err := pgx.Connect(context.Background(), in.DatabaseURL)
-	if err != nil {
-		in.t.Fatal(err)
-	}
-	in.t.Cleanup(func() { _ = conn.Close(context.Background()) })
-	return conn
-}
-
-// SQL runs one statement, and scans its first row into the targets if there are any.
-func (in *Installation) SQL(statement string, into ...any) {
-	in.t.Helper()
-	ctx, cancel := context.WithTimeout(context.Background(), Patience)
-	defer cancel()
-	conn, err := pgx.Connect(ctx, in.DatabaseURL)
-	if err != nil {
-		in.t.Fatal(err)
-	}
-	defer func() { _ = conn.Close(ctx) }()
-	if len(into) == 0 {
-		_, err = conn.Exec(ctx, statement)
-	} else {
-		err = conn.QueryRow(ctx, statement).Scan(into...)
-	}
-	if err != nil {
-		in.t.Fatalf("%s: %v", statement, err)
-	}
 }

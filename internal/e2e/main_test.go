@@ -7,9 +7,12 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/jackc/pgx/v5"
 
 	"github.com/sendonce/sendonce/internal/apptest"
 )
@@ -23,6 +26,9 @@ type (
 
 const (
 	noWorkers = "--workers=0"
+
+	// allowTriggers begins SQL that puts a trigger on a customers' table, which Citus would refuse.
+	allowTriggers = `SET citus.enable_unsafe_triggers = on; `
 
 	// Parts of policy files.
 	noLimits = "tiers: {standard: {'*': {}}}\n"
@@ -74,21 +80,27 @@ func policy(t *testing.T, yaml string) (flag string) {
 // stickSends makes each send stop in the middle of its transaction, until release.
 func stickSends(t *testing.T, in *apptest.Installation) (awaitStuck, release func()) {
 	t.Helper()
-	in.SQL(`CREATE FUNCTION stick() RETURNS trigger LANGUAGE plpgsql SET lock_timeout = 0
+	in.SQL(allowTriggers + `CREATE FUNCTION stick() RETURNS trigger LANGUAGE plpgsql SET lock_timeout = 0
 			AS $$ BEGIN PERFORM pg_advisory_xact_lock_shared(1); RETURN NULL; END $$;
 		CREATE TRIGGER stick AFTER INSERT ON transfers FOR EACH ROW EXECUTE FUNCTION stick()`)
-	holder := in.Connect()
-	if _, err := holder.Exec(t.Context(), `SELECT pg_advisory_lock(1)`); err != nil {
-		t.Fatal(err)
+	holders := in.ConnectToEachNode()
+	for _, holder := range holders {
+		_, err := holder.Exec(t.Context(), `SELECT pg_advisory_lock(1)`)
+		equal(t, "error", err, nil)
+	}
+	blocksASend := func(holder *pgx.Conn) (stuck bool) {
+		const blocking = `SELECT EXISTS (SELECT FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY (pg_blocking_pids(pid)))`
+		equal(t, "error", holder.QueryRow(t.Context(), blocking).Scan(&stuck), nil)
+		return stuck
 	}
 	awaitStuck = func() {
-		apptest.Await(t, "a send is stuck", func() (stuck bool) {
-			const blocking = `SELECT EXISTS (SELECT FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY (pg_blocking_pids(pid)))`
-			equal(t, "error", holder.QueryRow(t.Context(), blocking).Scan(&stuck), nil)
-			return stuck
-		})
+		apptest.Await(t, "a send is stuck", func() bool { return slices.ContainsFunc(holders, blocksASend) })
 	}
-	return awaitStuck, func() { _ = holder.Close(context.Background()) }
+	return awaitStuck, func() {
+		for _, holder := range holders {
+			_ = holder.Close(context.Background())
+		}
+	}
 }
 
 // meanwhile starts a call, and returns the way to wait for its result.

@@ -64,14 +64,14 @@ func TestFailureBeforeCommitRollsBackKeyAndDebit(t *testing.T) {
 		f := start()
 		alice := f[0].Customer("alice", "USD", 1000).Key("k")
 		// A deferred trigger fires when every row has been written.
-		f[0].Installation.SQL(`CREATE CONSTRAINT TRIGGER fail AFTER INSERT ON transfers
+		f[0].Installation.SQL(allowTriggers + `CREATE CONSTRAINT TRIGGER fail AFTER INSERT ON transfers
 			INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION refuse_change()`)
 
 		alice.Send(100).WantError(http.StatusInternalServerError, "internal_error")
 		alice.WantBalance(1000)
 		equal(t, "transfers", len(alice.All("/v1/transfers")), 0)
 
-		f[0].Installation.SQL(`DROP TRIGGER fail ON transfers`)
+		f[0].Installation.SQL(allowTriggers + `DROP TRIGGER fail ON transfers`)
 		equal(t, "replayed", alice.Via(f.at(1)).Send(100).Want(http.StatusAccepted).Replayed(), false)
 		alice.WantBalance(900)
 	})

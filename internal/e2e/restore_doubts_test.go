@@ -18,7 +18,7 @@ func nairaItem(key string, minor int64) object {
 
 // loseWhat backs the database up, lets act work with Safe Haven as the only route, and restores it.
 func (b *twoBanks) loseWhat(alice apptest.Wallet, act func(apptest.Wallet)) {
-	restore := backUp(b.t, b.Installation)
+	restore := b.BackUp()
 	api := b.start("--routes=NGN=safehaven")
 	act(alice.Via(api))
 	api.Stop()
@@ -174,7 +174,7 @@ func TestAfterARestoreAProviderThatHasLeftTheRouteIsStillAsked(t *testing.T) {
 	api := in.Start(routes)
 	alice := api.Customer("alice", "NGN", 1000)
 	api.Stop()
-	restore, ids := backUp(t, in), map[string]string{}
+	restore, ids := in.BackUp(), map[string]string{}
 	for _, provider := range []string{"plain", "coded"} {
 		api = in.Start("--routes=USD=bank:plain:coded,NGN=" + provider)
 		api.Get("/v1/banks?currency=NGN")

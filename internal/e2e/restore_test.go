@@ -2,26 +2,12 @@ package e2e_test
 
 import (
 	"net/http"
-	"path/filepath"
 	"slices"
 	"testing"
 	"time"
 
 	"github.com/sendonce/sendonce/internal/apptest"
-	"github.com/sendonce/sendonce/internal/pgtest"
 )
-
-// backUp dumps the database. The restore loads the dump over it, whether or not instances are running.
-func backUp(t *testing.T, in *apptest.Installation) (restore func()) {
-	dump := filepath.Join(t.TempDir(), "dump")
-	run := func(program string, args ...string) {
-		if output, err := pgtest.Server(t).Command(t.Context(), program, args...).CombinedOutput(); err != nil {
-			t.Fatalf("%s: %v\n%s", program, err, output)
-		}
-	}
-	run("pg_dump", "--format=custom", "--file", dump, in.DatabaseURL)
-	return func() { run("pg_restore", "--clean", "--single-transaction", "--dbname", in.DatabaseURL, dump) }
-}
 
 // lose backs the database up with alice's given keys pending, lets Safe Haven pay those and the
 // lost keys, and restores it. It returns each key's transfer, and leaves no instance running.
@@ -32,7 +18,7 @@ func (b *twoBanks) lose(pending, lost []string) (apptest.Wallet, map[string]stri
 		ids[key] = alice.Key(key).Sent(100)
 	}
 	api.Stop()
-	restore := backUp(b.t, b.Installation)
+	restore := b.BackUp()
 	api = b.start(noWorkers)
 	operate(api, "/v1/providers/paystack/pause")
 	api.Stop()
@@ -163,7 +149,7 @@ func TestARestoreUnderARunningInstanceIsNoticed(t *testing.T) {
 	api := b.start(noWorkers)
 	alice := nigerian(api, "alice", 1000)
 	sent := alice.Sent(100)
-	restore := backUp(t, b.Installation)
+	restore := b.BackUp()
 	worker := b.start()
 	b.wantPaidBy(alice, "paystack", sent)
 	worker.Stop()

@@ -11,7 +11,6 @@ import (
 
 	"github.com/sendonce/sendonce/adapters/provider/paystack/paystackfake"
 	"github.com/sendonce/sendonce/internal/apptest"
-	"github.com/sendonce/sendonce/internal/pgtest"
 	"github.com/sendonce/sendonce/internal/seal"
 )
 
@@ -79,7 +78,7 @@ func livePrivately(t *testing.T, api *apptest.Instance, paystack *paystackfake.S
 
 // installWithKey returns an installation that has had a data key from its start.
 func installWithKey(t *testing.T) *apptest.Installation {
-	return apptest.InstallWith(t, pgtest.NewDatabase(t), []string{"--data-key=" + seal.NewKey()})
+	return apptest.InstallWith(t, []string{"--data-key=" + seal.NewKey()})
 }
 
 func TestWithAKeyADumpHoldsNothingPersonalAndTheServiceReadsItAll(t *testing.T) {
@@ -125,7 +124,7 @@ func TestTamperingIsNamedByVerifyAndLeadsToNoPayout(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			bank := &bank{terms: deduplicates, paid: map[string]int{}}
-			in := apptest.InstallWith(t, pgtest.NewDatabase(t), []string{"--data-key=" + seal.NewKey()}, bank.option())
+			in := apptest.InstallWith(t, []string{"--data-key=" + seal.NewKey()}, bank.option())
 			api := in.Start(viaBank, noWorkers)
 			alice, mallory := api.Customer("alice", "NGN", 1000), api.Customer("mallory", "NGN", 1000)
 			alice.Sent(100)
@@ -216,7 +215,7 @@ func TestOldRowsAreSealedAndKeysRotateWithNothingLost(t *testing.T) {
 func TestSealKeepsTheOldKeyWhileAnIdleInstanceStillSealsWithIt(t *testing.T) {
 	t.Parallel()
 	old, next := seal.NewKey(), seal.NewKey()
-	in := apptest.InstallWith(t, pgtest.NewDatabase(t), []string{"--data-key=" + old + "," + next})
+	in := apptest.InstallWith(t, []string{"--data-key=" + old + "," + next})
 	in.Start(noWorkers)
 	apptest.Await(t, "the instance has ticked", func() bool { return count(in, "data_keys WHERE ticks > 0") == 1 })
 

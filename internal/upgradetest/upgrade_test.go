@@ -16,8 +16,10 @@ import (
 
 // The reads include each page of each list by the cursor that was handed out, and calls with each API key.
 func TestEveryReadGivesTheRecordedAnswer(t *testing.T) {
-	u := upgrade(t, 0, noWorkers)
+	upgrade(t, 0, noWorkers).wantReadsAsRecorded(t)
+}
 
+func (u *upgraded) wantReadsAsRecorded(t *testing.T) {
 	for _, e := range u.Reads {
 		u.wantAsRecorded(e, u.repeat(e))
 	}
@@ -32,8 +34,10 @@ func TestEveryReadGivesTheRecordedAnswer(t *testing.T) {
 }
 
 func TestEveryKeyReplaysAndMovesNothing(t *testing.T) {
-	u := upgrade(t, 0, noWorkers)
+	upgrade(t, 0, noWorkers).wantKeysToReplay(t)
+}
 
+func (u *upgraded) wantKeysToReplay(t *testing.T) {
 	u.wantNothingMovedBy(func() {
 		for _, e := range u.Stored {
 			u.repeat(e).WantReplayOf(apptest.Response{Status: e.Status, Body: e.Answer})
@@ -81,7 +85,10 @@ func TestOldKeysAndWebhooksMoveNothingAfterTheNewVersionPurgesThem(t *testing.T)
 }
 
 func TestWorkInFlightFinishesAndEachTransferIsPaidOnce(t *testing.T) {
-	u := upgrade(t, 0)
+	upgrade(t, 0).wantWorkToFinish(t)
+}
+
+func (u *upgraded) wantWorkToFinish(t *testing.T) {
 	const refund, neverSent = 2800 + 10, 2500 + 10
 	changes := []func(){
 		u.wantChange(u.wallet("alice", "NGN"), refund, neverSent), u.wantChange(u.wallet("alice", "USD"), 0, 0),
@@ -195,7 +202,10 @@ func TestOldCasesCanBeResolvedAndOldMoneyCanGoBack(t *testing.T) {
 }
 
 func TestTheFeedAndItsDeliveriesCarryOn(t *testing.T) {
-	u := upgrade(t, 0)
+	upgrade(t, 0).wantFeedToCarryOn(t)
+}
+
+func (u *upgraded) wantFeedToCarryOn(t *testing.T) {
 	var pages []exchange
 	for _, e := range u.Reads {
 		if strings.HasPrefix(e.Call, "GET /v1/events") && e.Customer == "" {

@@ -43,6 +43,11 @@ type upgraded struct {
 
 // upgrade loads the fixture as if it had been dumped so long ago, whatever today's date is, and migrates it.
 func upgrade(t *testing.T, age time.Duration, flags ...string) *upgraded {
+	return upgradeTo(t, apptest.Layout{Shards: 1}, age, flags...)
+}
+
+// upgradeTo is [upgrade], followed by `sendonce distribute` if the layout has several shards.
+func upgradeTo(t *testing.T, layout apptest.Layout, age time.Duration, flags ...string) *upgraded {
 	t.Parallel()
 	u := &upgraded{banks: newBanks(t)}
 	text, err := os.ReadFile(recordingPath)
@@ -54,7 +59,8 @@ func upgrade(t *testing.T, age time.Duration, flags ...string) *upgraded {
 	u.ordersBefore = u.paystack.Orders()
 
 	shift := fmt.Sprintf("interval '%f seconds'", (time.Since(u.DumpedAt) - age).Seconds())
-	in := apptest.InstallOn(t, loadDump(t, fmt.Sprintf(shiftTimers, shift)))
+	in := apptest.InstallOn(t, loadDumpInto(t, layout.NewDatabase(t)[0], fmt.Sprintf(shiftTimers, shift)))
+	in.Distribute(layout)
 	in.MustRun("verify")
 	in.Secret = u.Secrets["backend"]
 	for name, value := range settings(t, u.paystack, u.safeHaven, &u.backend) {
@@ -66,9 +72,12 @@ func upgrade(t *testing.T, age time.Duration, flags ...string) *upgraded {
 
 // loadDump returns a new database with the fixture in it, after some changes in SQL.
 func loadDump(t *testing.T, changes string) (url string) {
+	return loadDumpInto(t, pgtest.NewDatabase(t), changes)
+}
+
+func loadDumpInto(t *testing.T, url, changes string) string {
 	dump, err := os.ReadFile(dumpPath)
 	check(t, err)
-	url = pgtest.NewDatabase(t)
 	check(t, execute(t, url, string(dump)+changes))
 	return url
 }

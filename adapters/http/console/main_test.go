@@ -18,7 +18,6 @@ import (
 	"github.com/sendonce/sendonce/cmd/wiring" //nolint:depguard // These tests run the whole program, with a provider and a rule of their own.
 	"github.com/sendonce/sendonce/domain"
 	"github.com/sendonce/sendonce/internal/apptest"
-	"github.com/sendonce/sendonce/internal/pgtest"
 	"github.com/sendonce/sendonce/internal/seal"
 	"github.com/sendonce/sendonce/ports"
 )
@@ -70,7 +69,7 @@ type office struct {
 func open(t *testing.T, flags ...string) office {
 	t.Parallel()
 	b := &bank{Provider: sandbox.New()}
-	in := apptest.InstallWith(t, pgtest.NewDatabase(t), []string{"--data-key=" + seal.NewKey()}, wiring.WithProvider("bank", &bankSettings{b}), wiring.WithRule(func(s domain.Screening) domain.Verdict {
+	in := apptest.InstallWith(t, []string{"--data-key=" + seal.NewKey()}, wiring.WithProvider("bank", &bankSettings{b}), wiring.WithRule(func(s domain.Screening) domain.Verdict {
 		if s.Intent.Amount.Minor >= heldFrom {
 			return domain.Hold
 		}

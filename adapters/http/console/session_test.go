@@ -12,7 +12,6 @@ import (
 
 	"github.com/sendonce/sendonce/internal/adapters/token/tokentest"
 	"github.com/sendonce/sendonce/internal/apptest"
-	"github.com/sendonce/sendonce/internal/pgtest"
 	"github.com/sendonce/sendonce/internal/seal"
 )
 
@@ -100,7 +99,7 @@ func TestASessionEndsWhenItsKeyExpires(t *testing.T) {
 func TestUnderADataKeyARowAddedToTheDatabaseIsNoSession(t *testing.T) {
 	t.Parallel()
 	for status, flags := range map[int][]string{http.StatusOK: nil, http.StatusUnauthorized: {"--data-key=" + seal.NewKey()}} {
-		in := apptest.InstallWith(t, pgtest.NewDatabase(t), flags)
+		in := apptest.InstallWith(t, flags)
 		o := office{Instance: in.Start("--routes=*=sandbox"), t: t}
 		o.staff("read").see("/console")
 		token := fmt.Sprintf("%x.%d.MADEUP", sha256.Sum256([]byte(in.Secret)), time.Now().Add(time.Hour).Unix())

@@ -1,0 +1,49 @@
+package apptest
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"strconv"
+	"testing"
+
+	"github.com/sendonce/sendonce/internal/pgtest"
+	"github.com/sendonce/sendonce/internal/rig"
+)
+
+// Layout says where an installation's rows are.
+type Layout struct {
+	Shards int
+	// Citus puts the shards on two workers. Without it, they are all on one plain PostgreSQL.
+	Citus bool
+}
+
+// chosen is the layout of [Install].
+var chosen = Layout{Shards: 4}
+
+func chooseLayout() (err error) {
+	if chosen.Shards, err = strconv.Atoi(cmp.Or(os.Getenv("SENDONCE_TEST_SHARDS"), strconv.Itoa(chosen.Shards))); err != nil {
+		return fmt.Errorf("SENDONCE_TEST_SHARDS must be a number: %w", err)
+	}
+	if chosen.Citus, err = strconv.ParseBool(cmp.Or(os.Getenv("SENDONCE_TEST_CITUS"), "0")); err != nil {
+		return fmt.Errorf("SENDONCE_TEST_CITUS must be 1 or 0: %w", err)
+	}
+	return nil
+}
+
+// NewDatabase returns an empty database's URL on each node, the one for the service first.
+func (l Layout) NewDatabase(t testing.TB) (nodes []string) {
+	t.Helper()
+	if l.Citus {
+		return pgtest.NewCitusDatabase(t)
+	}
+	return []string{pgtest.NewDatabase(t)}
+}
+
+// Distribute gives a stopped installation the layout. Its database must come from [Layout.NewDatabase].
+func (in *Installation) Distribute(l Layout) {
+	in.t.Helper()
+	if l != (Layout{Shards: 1}) {
+		in.MustRun(rig.DistributeArgs(l.Shards, l.Citus)...)
+	}
+}
