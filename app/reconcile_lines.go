@@ -11,30 +11,26 @@ import (
 	"github.com/sendonce/sendonce/domain/reconcile"
 )
 
-// lineIndex holds a statement by reference, in 50 bytes a line and the provider's id for it.
+// lineIndex holds a statement by reference, in about 40 bytes a line and the provider's id for it.
 // A line has no pointer, so the garbage collector need not read it.
 type lineIndex struct {
 	// With shards, growing never needs a second copy of the whole.
 	shards [256]lineShard
 	traits []lineTraits
 	// traitsAt gives each one's place in traits.
-	traitsAt map[lineTraits]int32
+	traitsAt map[lineTraits]int64
 }
 
 type lineShard struct {
 	lines []packedLine
-	// providerRefs has each line's, after its length.
-	providerRefs []byte
+	// details has five varints for each line, and then the provider's id for it.
+	details []byte
 }
 
 type packedLine struct {
-	id       domain.ID
-	minor    int64
-	unixTime int64
-	// providerRef and traits are places in the slices of those names.
-	providerRef, traits int32
-	number              int32
-	taken               bool
+	id        domain.ID
+	detailsAt int32
+	taken     bool
 }
 
 // lineTraits are what most lines have in common.
@@ -46,7 +42,7 @@ type lineTraits struct {
 	credit, wholeDay bool
 }
 
-func newLineIndex() *lineIndex { return &lineIndex{traitsAt: map[lineTraits]int32{}} }
+func newLineIndex() *lineIndex { return &lineIndex{traitsAt: map[lineTraits]int64{}} }
 
 // shard goes by the last byte, since some kinds of UUID begin with the time.
 func (x *lineIndex) shard(id domain.ID) *lineShard { return &x.shards[id[len(id)-1]] }
@@ -57,25 +53,31 @@ func (x *lineIndex) add(id domain.ID, l reconcile.ListedLine) {
 	}
 	at, known := x.traitsAt[traits]
 	if !known {
-		at = int32(len(x.traits))
+		at = int64(len(x.traits))
 		x.traits, x.traitsAt[traits] = append(x.traits, traits), at
 	}
 	s := x.shard(id)
-	s.lines = append(s.lines, packedLine{
-		id: id, minor: l.Amount.Minor, unixTime: l.At.Unix(), providerRef: int32(len(s.providerRefs)), traits: at, number: int32(l.Number),
-	})
-	s.providerRefs = append(binary.AppendUvarint(s.providerRefs, uint64(len(l.ProviderRef))), l.ProviderRef...)
+	s.lines = append(s.lines, packedLine{id: id, detailsAt: int32(len(s.details))})
+	for _, n := range []int64{at, l.Amount.Minor, l.At.Unix(), int64(l.Number), int64(len(l.ProviderRef))} {
+		s.details = binary.AppendVarint(s.details, n)
+	}
+	s.details = append(s.details, l.ProviderRef...)
 }
 
 func (x *lineIndex) unpack(p packedLine) reconcile.ListedLine {
-	traits, providerRef := x.traits[p.traits], x.shard(p.id).providerRefs[p.providerRef:]
-	length, start := binary.Uvarint(providerRef)
+	details := x.shard(p.id).details[p.detailsAt:]
+	next := func() int64 {
+		n, size := binary.Varint(details)
+		details = details[size:]
+		return n
+	}
+	traits, minor, unixTime, number, refLength := x.traits[next()], next(), next(), next(), next()
 	return reconcile.ListedLine{
 		StatementLine: domain.StatementLine{
-			Reference: p.id.String(), ProviderRef: string(providerRef[start:][:length]), State: traits.state,
-			Amount: domain.Money{Minor: p.minor, Currency: traits.currency}, At: time.Unix(p.unixTime, 0).UTC(),
+			Reference: p.id.String(), ProviderRef: string(details[:refLength]), State: traits.state,
+			Amount: domain.Money{Minor: minor, Currency: traits.currency}, At: time.Unix(unixTime, 0).UTC(),
 		},
-		Number: int(p.number), Sheet: traits.sheet, Credit: traits.credit, WholeDay: traits.wholeDay, ReturnedMinor: traits.returnedMinor,
+		Number: int(number), Sheet: traits.sheet, Credit: traits.credit, WholeDay: traits.wholeDay, ReturnedMinor: traits.returnedMinor,
 	}
 }
 
@@ -84,9 +86,9 @@ func compareID(p packedLine, id domain.ID) int { return p.id.Compare(id) }
 // sort comes after the last add and before the first take.
 func (x *lineIndex) sort() {
 	for _, s := range x.shards {
-		// A later line has a later place in providerRefs.
+		// A later line has a later place in details.
 		slices.SortFunc(s.lines, func(a, b packedLine) int {
-			return cmp.Or(compareID(a, b.id), cmp.Compare(a.providerRef, b.providerRef))
+			return cmp.Or(compareID(a, b.id), cmp.Compare(a.detailsAt, b.detailsAt))
 		})
 	}
 }
