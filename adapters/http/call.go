@@ -107,7 +107,7 @@ func (a *API) handle(r route, c *call) (err error) {
 		}
 	}
 	if r.method == http.MethodGet && r.allowed.scopes != nil {
-		c.ctx = ports.Browsing(c.ctx)
+		c.ctx = ports.Browsing(c.ctx, c.Customer)
 	}
 	return r.handle(c)
 }

@@ -1772,7 +1772,7 @@ components:
         transfer.returned, transfer.cancelled, collection.pending, collection.sending, collection.submitted,
         collection.paid, collection.failed, collection.returned, collection.cancelled, customer.created, customer.updated,
         instrument.requested, instrument.pending, instrument.active, instrument.closed, wallet.deposit,
-        wallet.deposit_return, wallet.reclaim_return, wallet.receipt, wallet.assignment, wallet.reclaim, wallet.card_hold, wallet.card_release,
+        wallet.deposit_return, wallet.reclaim_return, wallet.receipt, wallet.return, wallet.assignment, wallet.reclaim, wallet.card_hold, wallet.card_release,
         wallet.card_payment, wallet.card_refund, wallet.correction, customer.closed, customer.erased]
     ErrorCode:
       type: string

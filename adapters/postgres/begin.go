@@ -45,6 +45,7 @@ func (u *unit) begin() {
 	})
 	if u.clustered {
 		u.batch.Queue(reachWorkers)
+		u.holdShards()
 		u.checkWorkers(&checked)
 	}
 }

@@ -68,7 +68,7 @@ func (s *Store) SetTimeZone(ctx context.Context, zone *time.Location) (calendar 
 		if _, err := tx.Exec(ctx, cachedPlans+`, set_config('lock_timeout', '3s', true)`); err != nil {
 			return err
 		}
-		empty, err := lockCalendar(ctx, tx)
+		empty, err := s.lockCalendar(ctx, tx)
 		if err != nil {
 			return err
 		}
@@ -93,10 +93,14 @@ func (s *Store) SetTimeZone(ctx context.Context, zone *time.Location) (calendar 
 
 // lockCalendar keeps out other changes of zone, and reports whether the ledger is empty. An empty one stays
 // so until the transaction ends, because the stronger lock waits for every unit of work that has read the calendar.
-func lockCalendar(ctx context.Context, tx pgx.Tx) (empty bool, _ error) {
+func (s *Store) lockCalendar(ctx context.Context, tx pgx.Tx) (empty bool, _ error) {
 	for _, mode := range []string{"EXCLUSIVE", "ACCESS EXCLUSIVE"} {
 		if _, err := tx.Exec(ctx, `LOCK calendar IN `+mode+` MODE`); err != nil {
 			return false, err
+		}
+		if len(s.outages.known()) > 0 {
+			// A shard that is down may have entries.
+			return false, nil
 		}
 		if err := tx.QueryRow(ctx, `SELECT NOT EXISTS (SELECT FROM entries)`).Scan(&empty); err != nil || !empty {
 			return false, err

@@ -53,16 +53,18 @@ func (s *Store) servers(ctx context.Context) ([]server, error) {
 		WHERE shardid = get_shard_id_for_distribution_column('shards', shard) GROUP BY groupid ORDER BY groupid`)
 }
 
-// commitTogether makes the coordinator and every shard on which the unit has locks take part in its commit. Citus
-// does not see a write to a table that is not its own, and would not miss a worker that had only lent a lock.
-func (u *unit) commitTogether() {
-	if !u.clustered || !u.wroteShared && len(u.locking) == 1 {
-		return
+// holdShards comes before a unit's first lock. A row's lock does not move with its shard, and Citus holds back
+// a move only for a transaction that has written the shard. So the unit starts with a write, which changes nothing.
+// That also makes each of these workers take part in the commit, so the commit fails if one has lost the locks.
+func (u *unit) holdShards() {
+	for i := 0; u.clustered && i < len(u.locking); i++ {
+		u.batch.Queue(`DELETE FROM shards WHERE shard = $1 AND ctid IS NULL`, u.locking[i])
 	}
-	if u.wroteShared {
+}
+
+// includeCoordinator has the unit commit in two phases if it wrote a table of the coordinator's, which Citus cannot see.
+func (u *unit) includeCoordinator() {
+	if u.clustered && u.wroteShared {
 		u.batch.Queue(`DELETE FROM coordinator_writes`)
-	}
-	for _, one := range u.locking {
-		u.batch.Queue(`DELETE FROM commits WHERE shard = $1 AND id = 0`, one)
 	}
 }

@@ -41,7 +41,7 @@ func (s *Store) QueueDeliveries(ctx context.Context) (more bool, err error) {
 		}
 		if moved {
 			insertDeliveries.queue(u, deliveries)
-			u.commitTogether()
+			u.includeCoordinator()
 		}
 		return commitBatch(ctx, conn, u.batch)
 	})

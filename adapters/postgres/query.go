@@ -84,7 +84,7 @@ func (s *Store) send(ctx context.Context, batch *pgx.Batch) error {
 	if err := s.outages.checkBatch(batch); err != nil {
 		return err
 	}
-	if ports.IsBrowsing(ctx) {
+	if _, browsing := ports.Browser(ctx); browsing {
 		select {
 		case s.browsers <- struct{}{}:
 			defer func() { <-s.browsers }()
@@ -168,7 +168,27 @@ func find[T any](ctx context.Context, s *Store, t *table[T], missing error, wher
 }
 
 // findAnywhere reads one row by an id that does not tell its shard. The condition takes the id as $2.
-func findAnywhere[T any](ctx context.Context, s *Store, t *table[T], missing error, condition string, id domain.ID) (T, error) {
+func findAnywhere[T any](ctx context.Context, s *Store, t *table[T], missing error, condition string, id domain.ID) (found T, _ error) {
+	err := s.searchShards(ctx, missing, func(batch *pgx.Batch, some shards, hit *bool) {
+		each(batch, t.targets, func(row T) { found, *hit = row, true }, t.selectAll+`WHERE shard = ANY ($1) AND `+condition, some, uuidOf(id))
+	})
+	return found, err
+}
+
+// searchShards searches a browsing customer's own shard, and then every shard that is up, until there is a hit.
+func (s *Store) searchShards(ctx context.Context, missing error, queue func(batch *pgx.Batch, some shards, hit *bool)) error {
 	up, unsure := s.reachable()
-	return find(ctx, s, t, cmp.Or(unsure, missing), `WHERE shard = ANY ($1) AND `+condition, up, uuidOf(id))
+	searches := []shards{up}
+	if customer, _ := ports.Browser(ctx); customer != domain.House && len(s.shards) > 1 {
+		searches = []shards{s.shards.having(customer), up}
+	}
+	for _, some := range searches {
+		var hit bool
+		batch := s.newBatch(cachedPlans)
+		queue(batch, some, &hit)
+		if err := s.send(ctx, batch); err != nil || hit {
+			return err
+		}
+	}
+	return cmp.Or(unsure, missing)
 }

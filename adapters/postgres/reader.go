@@ -1,10 +1,11 @@
 package postgres
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
+
+	"github.com/jackc/pgx/v5"
 
 	"github.com/sendonce/sendonce/domain"
 	"github.com/sendonce/sendonce/ports"
@@ -22,12 +23,13 @@ func (s *Store) Recipient(ctx context.Context, ref domain.RecipientRef) (domain.
 
 // Transfer implements [ports.Directory].
 func (s *Store) Transfer(ctx context.Context, id domain.ID) (found domain.Transfer, _ error) {
-	up, unsure := s.reachable()
-	batch := s.newBatch(cachedPlans)
-	each(batch, transfers.targets, func(t domain.Transfer) { found = t }, transfersByID, up, ids.array([]domain.ID{id}))
-	payees := queueRecipients(batch, up, id)
-	if err := s.send(ctx, batch); err != nil || found.ID.IsZero() {
-		return domain.Transfer{}, cmp.Or[error](err, unsure, domain.ErrNoTransfer)
+	var payees map[domain.RecipientRef]domain.Recipient
+	err := s.searchShards(ctx, domain.ErrNoTransfer, func(batch *pgx.Batch, some shards, hit *bool) {
+		each(batch, transfers.targets, func(t domain.Transfer) { found, *hit = t, true }, transfersByID, some, ids.array([]domain.ID{id}))
+		payees = queueRecipients(batch, some, id)
+	})
+	if err != nil {
+		return domain.Transfer{}, err
 	}
 	found.RecipientName = payees[found.RecipientRef()].Name
 	return found, nil

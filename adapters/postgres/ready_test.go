@@ -57,7 +57,7 @@ func TestStuckListReadsLeaveConnectionsForEverythingElse(t *testing.T) {
 	b := newBank(t)
 	b.open("alice")
 	b.must(sendOrder("alice", "k", 100))
-	browsing, stop := context.WithCancel(ports.Browsing(t.Context()))
+	browsing, stop := context.WithCancel(ports.Browsing(t.Context(), "alice"))
 	var readers sync.WaitGroup
 	defer readers.Wait()
 	defer stop()

@@ -76,7 +76,8 @@ func (r rewriting[T]) rewriteIn(ctx context.Context, s *Store, one shard, chunk 
 	}
 	attempt := func(ctx context.Context, conn *pgx.Conn) error {
 		var rows []T
-		u := &unit{Store: s, batch: s.newBatch(freshPlans), locking: shards{one}}
+		u := &unit{Store: s, batch: s.newBatch(freshPlans), locking: shards{one}, wroteShared: !t.sharded}
+		u.holdShards()
 		u.await(owners)
 		each(u.batch, t.targets, appendTo(&rows), t.selectAll+t.where()+`(`+t.key.names+`) IN (`+t.key.unnestOf(everyColumn)+`) FOR NO KEY UPDATE`,
 			t.args(one, t.key.arrays(chunk))...)
@@ -91,7 +92,7 @@ func (r rewriting[T]) rewriteIn(ctx context.Context, s *Store, one shard, chunk 
 		if t.afterWriting != nil {
 			t.afterWriting(u, rows)
 		}
-		u.commitTogether()
+		u.includeCoordinator()
 		return commitBatch(ctx, conn, u.batch)
 	}
 	// A busy customer's lock can take a few tries.

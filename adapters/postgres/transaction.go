@@ -56,9 +56,8 @@ func (s *Store) transact(jobs []*job, awaited []domain.CustomerID) error {
 			return err
 		}
 		// COMMIT travels with the writes, so every guard is a constraint that raises, and never a row count.
-		if u.queueWrites(); u.batch.Len() > 0 {
-			u.commitTogether()
-		}
+		u.queueWrites()
+		u.includeCoordinator()
 		// A row lock counts as a write, but a replay for a busy customer has taken none.
 		if u.snapshot.AnyBusy() && slices.ContainsFunc(jobs, func(j *job) bool { return j.blockedOn == nil }) {
 			awaitStandbys(u.batch, u.locking)

@@ -154,7 +154,7 @@ func (c *Console) serve(handle func(*visit) error) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		v := &visit{w: w, r: r, ctx: r.Context(), query: r.URL.Query()}
 		if r.Method == http.MethodGet {
-			v.ctx = ports.Browsing(v.ctx)
+			v.ctx = ports.Browsing(v.ctx, domain.House)
 		}
 		if err := handle(v); err != nil {
 			v.form.Problem = c.explain(v, err)
