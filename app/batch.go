@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"runtime/debug"
 
 	"golang.org/x/sync/errgroup"
@@ -47,12 +48,26 @@ func (s *Service) Abandon(ctx context.Context, from Origin, kind batches.KeyKind
 		if !stopped {
 			return answer, err
 		}
-		traces, err := s.RestoreBook.BatchTraces(ctx, from.Customer)
+		traces, err := s.batchTraces(ctx, from.Customer)
 		if err != nil || !maybeLost.RuledOut(traces) {
 			return Answer{}, cmp.Or(err, ErrBatchInDoubt)
 		}
 		abandon.Checked = maybeLost.Restore.Serial
 	}
+}
+
+// batchTraces reads how far the listings are before it reads what they found.
+func (s *Service) batchTraces(ctx context.Context, customer domain.CustomerID) (batches.Traces, error) {
+	state, err := s.RestoreBook.Restores(ctx)
+	if err != nil {
+		return batches.Traces{}, err
+	}
+	traces, err := s.RestoreBook.BatchTraces(ctx, customer)
+	traces.Listed = !slices.ContainsFunc(s.payers(), func(provider domain.ProviderName) bool {
+		_, lists := capability[ports.StatementLister](s, provider)
+		return lists && !state.Listed(provider)
+	})
+	return traces, err
 }
 
 // informAll does [Service.inform] for each send that was stopped, and gives up at the first failure.

@@ -11,7 +11,7 @@ info:
 
     **Retention.** Responses and refusals are stored for at least 48 hours, unless the installation sets another
     `SENDONCE_KEY_RETENTION`. A key that moved money, or was abandoned, stays bound for good: a later retry gets the same
-    status code and the same resource as it now stands.
+    status code and the same resource as it now stands. A send, collection or batch that was refused stays refused.
 
     **Conventions.** Amounts are integers in minor units. A request's unknown, repeated or wrongly cased members are
     refused; responses may gain members. Errors are `application/problem+json` with a stable code in `error`. Every
@@ -37,7 +37,7 @@ paths:
       summary: Send money
       description: >-
         Debits the amount and its fee once for the key. The refusals, in order of precedence, are `key_abandoned`,
-        `customer_frozen`, `kyc_required`, `recipient_not_found`, `quote_used`, `quote_expired`, `quote_mismatch`,
+        `customer_closed`, `customer_frozen`, `kyc_required`, `recipient_not_found`, `quote_used`, `quote_expired`, `quote_mismatch`,
         `currency_mismatch`, `destination_unsupported`, `currency_unsupported`, `screening_rejected`, `limit_exceeded` and `insufficient_funds`.
       security: [{apiKey: [send]}, {apiKey: [write]}, {customerToken: []}]
       parameters:
@@ -396,7 +396,7 @@ paths:
       operationId: addRecipient
       summary: Save a recipient
       description: >-
-        A recipient never changes. Refusals are `already_exists` and, for a wallet that is nobody's,
+        Its destination never changes. Refusals are `already_exists` and, for a wallet that is nobody's,
         `recipient_not_found`.
       security: [{apiKey: [send]}, {apiKey: [write]}, {customerToken: []}]
       parameters:
@@ -1134,7 +1134,7 @@ paths:
       operationId: resolveCase
       summary: Resolve a review case
       description: >-
-        `refund` and `reclaim` first look the transfer up at its provider. Refusals are `case_closed`,
+        `refund`, `mark_paid` and `reclaim` first look the transfer up at its provider. Refusals are `case_closed`,
         `action_not_allowed`, `not_refundable` and `limit_exceeded`.
       security: [{apiKey: [operate]}]
       parameters:
@@ -1413,7 +1413,7 @@ paths:
     post:
       tags: [Operations]
       operationId: createAdjustment
-      summary: Book a top-up or a provider's fee
+      summary: Book a top-up, a withdrawal or a provider's fee
       description: >-
         A reference books once for each provider and kind; with another amount it is `reference_reused`.
       security: [{apiKey: [treasury]}, {apiKey: [operate]}]

@@ -98,6 +98,9 @@ func (s *Store) LostPayoutsOf(ctx context.Context, provider domain.ProviderName,
 func (s *Store) BatchTraces(ctx context.Context, customer domain.CustomerID) (traces batches.Traces, _ error) {
 	var charged, ownerless []domain.ID
 	batch := s.newBatch(cachedPlans)
+	up, unsure := s.reachable()
+	traces.AnyBatch = unsure != nil
+	each(batch, idTarget, func(domain.ID) { traces.AnyBatch = true }, `SELECT id FROM batches WHERE shard = ANY ($1) ORDER BY id LIMIT 1`, up)
 	each(batch, idTarget, appendTo(&charged), `SELECT reference FROM lost_payouts WHERE customer_id = $1 AND debited`, customer)
 	each(batch, idTarget, appendTo(&ownerless), `SELECT reference FROM lost_payouts WHERE customer_id = ''`)
 	if err := s.send(ctx, batch); err != nil || len(charged)+len(ownerless) == 0 {

@@ -25,19 +25,29 @@ const (
 
 // MaybeLostError stops the abandon of a key that has made nothing, and could be that of a batch which a restore lost.
 // Providers know only a batch's items, so they cannot be asked about the key.
-type MaybeLostError struct{ Restore domain.Restore }
+type MaybeLostError struct {
+	Restore domain.Restore
+	Kind    KeyKind
+}
 
 func (*MaybeLostError) Error() string { return "a restore may have lost this key's batch" }
 
 // Traces are the signs that a customer's batch could be lost.
 type Traces struct {
+	// AnyBatch says that the installation has accepted a batch, for any customer.
+	AnyBatch bool
+	// Listed says that each provider's listing has been read at least once since the restore.
+	Listed bool
 	// Unclaimed says that a lost payout could be the customer's, and that no request under its key has made or found it.
 	Unclaimed bool
 }
 
 // RuledOut reports whether no lost batch can have paid anything under the key.
-// That the copy has no batch proves nothing, since the lost one may have been the first.
-func (e *MaybeLostError) RuledOut(t Traces) bool { return e.Restore.Accounted && !t.Unclaimed }
+// Where neither the caller nor the copy knows of any batch, one reading of the listings is enough.
+// Otherwise a team that never sends batches could abandon nothing for a long time after each failover.
+func (e *MaybeLostError) RuledOut(t Traces) bool {
+	return !t.Unclaimed && (e.Restore.Accounted || t.Listed && e.Kind == "" && !t.AnyBatch)
+}
 
 // Abandonment is what a key had made when it was abandoned: a transfer, a batch, both or neither.
 type Abandonment struct {
@@ -55,7 +65,7 @@ func (a Abandon) Decide(d *domain.Draft) (Abandonment, error) {
 	transfer, err := a.Abandon.Decide(d)
 	made := Abandonment{Transfer: transfer, Batch: madeByKey(d)}
 	if made == (Abandonment{}) && a.Kind != TransferKey && a.Checked != d.Restore.Serial {
-		return made, &MaybeLostError{Restore: d.Restore}
+		return made, &MaybeLostError{Restore: d.Restore, Kind: a.Kind}
 	}
 	return made, err
 }

@@ -49,6 +49,11 @@ func (s State) Accounted(provider domain.ProviderName) bool {
 	return s.Surveys[provider].Accounted >= s.Latest().Serial
 }
 
+// Listed reports whether the provider's listing has been read since the restore, or need not be.
+func (s State) Listed(provider domain.ProviderName) bool {
+	return s.Surveys[provider].Restore >= s.Latest().Serial || s.Accounted(provider)
+}
+
 // Reading is one reading of a provider's listing. As a command for the [domain.House], it records that the reading ended.
 type Reading struct {
 	Provider domain.ProviderName

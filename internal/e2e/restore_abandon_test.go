@@ -8,7 +8,11 @@ import (
 	"github.com/sendonce/sendonce/internal/apptest"
 )
 
-// No abandon in this file says what kind of key it has.
+// readListings waits for the first reading of each, after which the restore is not yet accounted for.
+func (b *twoBanks) readListings() {
+	b.AddUptime(2 * time.Minute)
+	apptest.Await(b.t, "both listings are read", func() bool { return count(b.Installation, "surveys WHERE restore > 0") == 2 })
+}
 
 func TestALostFirstBatchIsNotCalledUnsent(t *testing.T) {
 	b := newTwoBanks(t)
@@ -18,13 +22,12 @@ func TestALostFirstBatchIsNotCalledUnsent(t *testing.T) {
 		alice.Key("payroll").Post("/v1/batches", payroll).Want(http.StatusAccepted)
 		alice.AwaitSettled()
 	})
-	b.safeHaven.SetLag(0, time.Hour)
 	alice = alice.Via(b.start())
 	alice.InjectsFault("the database is restored")
-	b.AddUptime(time.Minute)
+	abandon(alice, "payroll").Want(http.StatusServiceUnavailable)
+	b.readListings()
 	abandon(alice, "payroll").Want(http.StatusServiceUnavailable)
 
-	b.safeHaven.SetLag(0, 0)
 	b.accountFor()
 	abandon(alice, "payroll").Want(http.StatusServiceUnavailable)
 
@@ -40,13 +43,29 @@ func TestASendsKeyGetsItsAnswerOnceTheListingsAreRead(t *testing.T) {
 	alice, ids := b.lose(nil, []string{"lost"})
 	alice = alice.Via(b.start())
 	alice.InjectsFault("the database is restored")
-	b.AddUptime(time.Minute)
-	equal(t, "the lost send", abandon(alice, "lost").Want(http.StatusOK).Text("transfer.id"), ids["lost"])
+	b.readListings()
 	abandon(alice, "unused").Want(http.StatusServiceUnavailable)
 
-	b.accountFor()
+	equal(t, "the lost send", abandon(alice, "lost").Want(http.StatusOK).Text("transfer.id"), ids["lost"])
 
+	abandonAs(alice, "unused", "batch").Want(http.StatusServiceUnavailable)
 	equal(t, "sent", abandon(alice, "unused").Want(http.StatusOK).At("sent"), any(false))
 	alice.Key("unused").Send(100).WantError(http.StatusUnprocessableEntity, "key_abandoned")
 	alice.WantBalance(1000)
+}
+
+func TestASettledLostPayoutHoldsUpNoAbandonOnceItsOwnKeyIsKnown(t *testing.T) {
+	b := newTwoBanks(t)
+	alice, _ := b.lose(nil, []string{"lost"})
+	api := b.start()
+	alice = alice.Via(api)
+	alice.InjectsFault("the database is restored")
+	b.accountFor()
+	moveByHand(api, colleague(api, "second"), "debit", alice, 700, "provider:safehaven", "the lost payout")
+	abandon(alice, "unused").Want(http.StatusServiceUnavailable)
+
+	equal(t, "the lost key sent", abandon(alice, "lost").At("sent"), any(true))
+
+	equal(t, "an unused key sent", abandon(alice, "unused").Want(http.StatusOK).At("sent"), any(false))
+	alice.WantBalance(300)
 }
