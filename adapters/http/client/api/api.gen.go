@@ -466,6 +466,7 @@ const (
 	EventTypeWalletReceipt       EventType = "wallet.receipt"
 	EventTypeWalletReclaim       EventType = "wallet.reclaim"
 	EventTypeWalletReclaimReturn EventType = "wallet.reclaim_return"
+	EventTypeWalletReturn        EventType = "wallet.return"
 )
 
 // Valid indicates whether the value is a known member of the EventType enum.
@@ -538,6 +539,8 @@ func (e EventType) Valid() bool {
 	case EventTypeWalletReclaim:
 		return true
 	case EventTypeWalletReclaimReturn:
+		return true
+	case EventTypeWalletReturn:
 		return true
 	default:
 		return false
@@ -3141,7 +3144,7 @@ type ClientInterface interface {
 
 	// ResolveCaseWithBody Resolve a review case
 	//
-	// `refund` and `reclaim` first look the transfer up at its provider. Refusals are `case_closed`, `action_not_allowed`, `not_refundable` and `limit_exceeded`.
+	// `refund`, `mark_paid` and `reclaim` first look the transfer up at its provider. Refusals are `case_closed`, `action_not_allowed`, `not_refundable` and `limit_exceeded`.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -3150,7 +3153,7 @@ type ClientInterface interface {
 
 	// ResolveCase Resolve a review case
 	//
-	// `refund` and `reclaim` first look the transfer up at its provider. Refusals are `case_closed`, `action_not_allowed`, `not_refundable` and `limit_exceeded`.
+	// `refund`, `mark_paid` and `reclaim` first look the transfer up at its provider. Refusals are `case_closed`, `action_not_allowed`, `not_refundable` and `limit_exceeded`.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -3447,7 +3450,7 @@ type ClientInterface interface {
 	// Corresponds with GET /v1/providers (the `ListProviders` operationId).
 	ListProviders(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// CreateAdjustmentWithBody Book a top-up or a provider's fee
+	// CreateAdjustmentWithBody Book a top-up, a withdrawal or a provider's fee
 	//
 	// A reference books once for each provider and kind; with another amount it is `reference_reused`.
 	//
@@ -3456,7 +3459,7 @@ type ClientInterface interface {
 	// Corresponds with POST /v1/providers/{provider}/adjustments (the `CreateAdjustment` operationId).
 	CreateAdjustmentWithBody(ctx context.Context, provider PathProvider, params *CreateAdjustmentParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// CreateAdjustment Book a top-up or a provider's fee
+	// CreateAdjustment Book a top-up, a withdrawal or a provider's fee
 	//
 	// A reference books once for each provider and kind; with another amount it is `reference_reused`.
 	//
@@ -3550,7 +3553,7 @@ type ClientInterface interface {
 
 	// AddRecipientWithBody Save a recipient
 	//
-	// A recipient never changes. Refusals are `already_exists` and, for a wallet that is nobody's, `recipient_not_found`.
+	// Its destination never changes. Refusals are `already_exists` and, for a wallet that is nobody's, `recipient_not_found`.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -3559,7 +3562,7 @@ type ClientInterface interface {
 
 	// AddRecipient Save a recipient
 	//
-	// A recipient never changes. Refusals are `already_exists` and, for a wallet that is nobody's, `recipient_not_found`.
+	// Its destination never changes. Refusals are `already_exists` and, for a wallet that is nobody's, `recipient_not_found`.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -3610,7 +3613,7 @@ type ClientInterface interface {
 
 	// SendTransferWithBody Send money
 	//
-	// Debits the amount and its fee once for the key. The refusals, in order of precedence, are `key_abandoned`, `customer_frozen`, `kyc_required`, `recipient_not_found`, `quote_used`, `quote_expired`, `quote_mismatch`, `currency_mismatch`, `destination_unsupported`, `currency_unsupported`, `screening_rejected`, `limit_exceeded` and `insufficient_funds`.
+	// Debits the amount and its fee once for the key. The refusals, in order of precedence, are `key_abandoned`, `customer_closed`, `customer_frozen`, `kyc_required`, `recipient_not_found`, `quote_used`, `quote_expired`, `quote_mismatch`, `currency_mismatch`, `destination_unsupported`, `currency_unsupported`, `screening_rejected`, `limit_exceeded` and `insufficient_funds`.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -3619,7 +3622,7 @@ type ClientInterface interface {
 
 	// SendTransfer Send money
 	//
-	// Debits the amount and its fee once for the key. The refusals, in order of precedence, are `key_abandoned`, `customer_frozen`, `kyc_required`, `recipient_not_found`, `quote_used`, `quote_expired`, `quote_mismatch`, `currency_mismatch`, `destination_unsupported`, `currency_unsupported`, `screening_rejected`, `limit_exceeded` and `insufficient_funds`.
+	// Debits the amount and its fee once for the key. The refusals, in order of precedence, are `key_abandoned`, `customer_closed`, `customer_frozen`, `kyc_required`, `recipient_not_found`, `quote_used`, `quote_expired`, `quote_mismatch`, `currency_mismatch`, `destination_unsupported`, `currency_unsupported`, `screening_rejected`, `limit_exceeded` and `insufficient_funds`.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -3841,7 +3844,7 @@ func (c *Client) GetCase(ctx context.Context, id PathID, reqEditors ...RequestEd
 
 // ResolveCaseWithBody Resolve a review case
 //
-// `refund` and `reclaim` first look the transfer up at its provider. Refusals are `case_closed`, `action_not_allowed`, `not_refundable` and `limit_exceeded`.
+// `refund`, `mark_paid` and `reclaim` first look the transfer up at its provider. Refusals are `case_closed`, `action_not_allowed`, `not_refundable` and `limit_exceeded`.
 //
 // Takes any type of body and a specified content type.
 //
@@ -3860,7 +3863,7 @@ func (c *Client) ResolveCaseWithBody(ctx context.Context, id PathID, params *Res
 
 // ResolveCase Resolve a review case
 //
-// `refund` and `reclaim` first look the transfer up at its provider. Refusals are `case_closed`, `action_not_allowed`, `not_refundable` and `limit_exceeded`.
+// `refund`, `mark_paid` and `reclaim` first look the transfer up at its provider. Refusals are `case_closed`, `action_not_allowed`, `not_refundable` and `limit_exceeded`.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -4547,7 +4550,7 @@ func (c *Client) ListProviders(ctx context.Context, reqEditors ...RequestEditorF
 	return c.Client.Do(req)
 }
 
-// CreateAdjustmentWithBody Book a top-up or a provider's fee
+// CreateAdjustmentWithBody Book a top-up, a withdrawal or a provider's fee
 //
 // A reference books once for each provider and kind; with another amount it is `reference_reused`.
 //
@@ -4566,7 +4569,7 @@ func (c *Client) CreateAdjustmentWithBody(ctx context.Context, provider PathProv
 	return c.Client.Do(req)
 }
 
-// CreateAdjustment Book a top-up or a provider's fee
+// CreateAdjustment Book a top-up, a withdrawal or a provider's fee
 //
 // A reference books once for each provider and kind; with another amount it is `reference_reused`.
 //
@@ -4780,7 +4783,7 @@ func (c *Client) ListRecipients(ctx context.Context, params *ListRecipientsParam
 
 // AddRecipientWithBody Save a recipient
 //
-// A recipient never changes. Refusals are `already_exists` and, for a wallet that is nobody's, `recipient_not_found`.
+// Its destination never changes. Refusals are `already_exists` and, for a wallet that is nobody's, `recipient_not_found`.
 //
 // Takes any type of body and a specified content type.
 //
@@ -4799,7 +4802,7 @@ func (c *Client) AddRecipientWithBody(ctx context.Context, params *AddRecipientP
 
 // AddRecipient Save a recipient
 //
-// A recipient never changes. Refusals are `already_exists` and, for a wallet that is nobody's, `recipient_not_found`.
+// Its destination never changes. Refusals are `already_exists` and, for a wallet that is nobody's, `recipient_not_found`.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -4920,7 +4923,7 @@ func (c *Client) ListTransfers(ctx context.Context, params *ListTransfersParams,
 
 // SendTransferWithBody Send money
 //
-// Debits the amount and its fee once for the key. The refusals, in order of precedence, are `key_abandoned`, `customer_frozen`, `kyc_required`, `recipient_not_found`, `quote_used`, `quote_expired`, `quote_mismatch`, `currency_mismatch`, `destination_unsupported`, `currency_unsupported`, `screening_rejected`, `limit_exceeded` and `insufficient_funds`.
+// Debits the amount and its fee once for the key. The refusals, in order of precedence, are `key_abandoned`, `customer_closed`, `customer_frozen`, `kyc_required`, `recipient_not_found`, `quote_used`, `quote_expired`, `quote_mismatch`, `currency_mismatch`, `destination_unsupported`, `currency_unsupported`, `screening_rejected`, `limit_exceeded` and `insufficient_funds`.
 //
 // Takes any type of body and a specified content type.
 //
@@ -4939,7 +4942,7 @@ func (c *Client) SendTransferWithBody(ctx context.Context, params *SendTransferP
 
 // SendTransfer Send money
 //
-// Debits the amount and its fee once for the key. The refusals, in order of precedence, are `key_abandoned`, `customer_frozen`, `kyc_required`, `recipient_not_found`, `quote_used`, `quote_expired`, `quote_mismatch`, `currency_mismatch`, `destination_unsupported`, `currency_unsupported`, `screening_rejected`, `limit_exceeded` and `insufficient_funds`.
+// Debits the amount and its fee once for the key. The refusals, in order of precedence, are `key_abandoned`, `customer_closed`, `customer_frozen`, `kyc_required`, `recipient_not_found`, `quote_used`, `quote_expired`, `quote_mismatch`, `currency_mismatch`, `destination_unsupported`, `currency_unsupported`, `screening_rejected`, `limit_exceeded` and `insufficient_funds`.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -8806,7 +8809,7 @@ type ClientWithResponsesInterface interface {
 
 	// ResolveCaseWithBodyWithResponse Resolve a review case
 	//
-	// `refund` and `reclaim` first look the transfer up at its provider. Refusals are `case_closed`, `action_not_allowed`, `not_refundable` and `limit_exceeded`.
+	// `refund`, `mark_paid` and `reclaim` first look the transfer up at its provider. Refusals are `case_closed`, `action_not_allowed`, `not_refundable` and `limit_exceeded`.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -8815,7 +8818,7 @@ type ClientWithResponsesInterface interface {
 
 	// ResolveCaseWithResponse Resolve a review case
 	//
-	// `refund` and `reclaim` first look the transfer up at its provider. Refusals are `case_closed`, `action_not_allowed`, `not_refundable` and `limit_exceeded`.
+	// `refund`, `mark_paid` and `reclaim` first look the transfer up at its provider. Refusals are `case_closed`, `action_not_allowed`, `not_refundable` and `limit_exceeded`.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -9144,7 +9147,7 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /v1/providers (the `ListProviders` operationId).
 	ListProvidersWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*ListProvidersResult, error)
 
-	// CreateAdjustmentWithBodyWithResponse Book a top-up or a provider's fee
+	// CreateAdjustmentWithBodyWithResponse Book a top-up, a withdrawal or a provider's fee
 	//
 	// A reference books once for each provider and kind; with another amount it is `reference_reused`.
 	//
@@ -9153,7 +9156,7 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /v1/providers/{provider}/adjustments (the `CreateAdjustment` operationId).
 	CreateAdjustmentWithBodyWithResponse(ctx context.Context, provider PathProvider, params *CreateAdjustmentParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*CreateAdjustmentResult, error)
 
-	// CreateAdjustmentWithResponse Book a top-up or a provider's fee
+	// CreateAdjustmentWithResponse Book a top-up, a withdrawal or a provider's fee
 	//
 	// A reference books once for each provider and kind; with another amount it is `reference_reused`.
 	//
@@ -9253,7 +9256,7 @@ type ClientWithResponsesInterface interface {
 
 	// AddRecipientWithBodyWithResponse Save a recipient
 	//
-	// A recipient never changes. Refusals are `already_exists` and, for a wallet that is nobody's, `recipient_not_found`.
+	// Its destination never changes. Refusals are `already_exists` and, for a wallet that is nobody's, `recipient_not_found`.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -9262,7 +9265,7 @@ type ClientWithResponsesInterface interface {
 
 	// AddRecipientWithResponse Save a recipient
 	//
-	// A recipient never changes. Refusals are `already_exists` and, for a wallet that is nobody's, `recipient_not_found`.
+	// Its destination never changes. Refusals are `already_exists` and, for a wallet that is nobody's, `recipient_not_found`.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -9321,7 +9324,7 @@ type ClientWithResponsesInterface interface {
 
 	// SendTransferWithBodyWithResponse Send money
 	//
-	// Debits the amount and its fee once for the key. The refusals, in order of precedence, are `key_abandoned`, `customer_frozen`, `kyc_required`, `recipient_not_found`, `quote_used`, `quote_expired`, `quote_mismatch`, `currency_mismatch`, `destination_unsupported`, `currency_unsupported`, `screening_rejected`, `limit_exceeded` and `insufficient_funds`.
+	// Debits the amount and its fee once for the key. The refusals, in order of precedence, are `key_abandoned`, `customer_closed`, `customer_frozen`, `kyc_required`, `recipient_not_found`, `quote_used`, `quote_expired`, `quote_mismatch`, `currency_mismatch`, `destination_unsupported`, `currency_unsupported`, `screening_rejected`, `limit_exceeded` and `insufficient_funds`.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -9330,7 +9333,7 @@ type ClientWithResponsesInterface interface {
 
 	// SendTransferWithResponse Send money
 	//
-	// Debits the amount and its fee once for the key. The refusals, in order of precedence, are `key_abandoned`, `customer_frozen`, `kyc_required`, `recipient_not_found`, `quote_used`, `quote_expired`, `quote_mismatch`, `currency_mismatch`, `destination_unsupported`, `currency_unsupported`, `screening_rejected`, `limit_exceeded` and `insufficient_funds`.
+	// Debits the amount and its fee once for the key. The refusals, in order of precedence, are `key_abandoned`, `customer_closed`, `customer_frozen`, `kyc_required`, `recipient_not_found`, `quote_used`, `quote_expired`, `quote_mismatch`, `currency_mismatch`, `destination_unsupported`, `currency_unsupported`, `screening_rejected`, `limit_exceeded` and `insufficient_funds`.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -17072,7 +17075,7 @@ func (c *ClientWithResponses) GetCaseWithResponse(ctx context.Context, id PathID
 
 // ResolveCaseWithBodyWithResponse Resolve a review case
 //
-// `refund` and `reclaim` first look the transfer up at its provider. Refusals are `case_closed`, `action_not_allowed`, `not_refundable` and `limit_exceeded`.
+// `refund`, `mark_paid` and `reclaim` first look the transfer up at its provider. Refusals are `case_closed`, `action_not_allowed`, `not_refundable` and `limit_exceeded`.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -17087,7 +17090,7 @@ func (c *ClientWithResponses) ResolveCaseWithBodyWithResponse(ctx context.Contex
 
 // ResolveCaseWithResponse Resolve a review case
 //
-// `refund` and `reclaim` first look the transfer up at its provider. Refusals are `case_closed`, `action_not_allowed`, `not_refundable` and `limit_exceeded`.
+// `refund`, `mark_paid` and `reclaim` first look the transfer up at its provider. Refusals are `case_closed`, `action_not_allowed`, `not_refundable` and `limit_exceeded`.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
@@ -17650,7 +17653,7 @@ func (c *ClientWithResponses) ListProvidersWithResponse(ctx context.Context, req
 	return ParseListProvidersResult(rsp)
 }
 
-// CreateAdjustmentWithBodyWithResponse Book a top-up or a provider's fee
+// CreateAdjustmentWithBodyWithResponse Book a top-up, a withdrawal or a provider's fee
 //
 // A reference books once for each provider and kind; with another amount it is `reference_reused`.
 //
@@ -17665,7 +17668,7 @@ func (c *ClientWithResponses) CreateAdjustmentWithBodyWithResponse(ctx context.C
 	return ParseCreateAdjustmentResult(rsp)
 }
 
-// CreateAdjustmentWithResponse Book a top-up or a provider's fee
+// CreateAdjustmentWithResponse Book a top-up, a withdrawal or a provider's fee
 //
 // A reference books once for each provider and kind; with another amount it is `reference_reused`.
 //
@@ -17837,7 +17840,7 @@ func (c *ClientWithResponses) ListRecipientsWithResponse(ctx context.Context, pa
 
 // AddRecipientWithBodyWithResponse Save a recipient
 //
-// A recipient never changes. Refusals are `already_exists` and, for a wallet that is nobody's, `recipient_not_found`.
+// Its destination never changes. Refusals are `already_exists` and, for a wallet that is nobody's, `recipient_not_found`.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -17852,7 +17855,7 @@ func (c *ClientWithResponses) AddRecipientWithBodyWithResponse(ctx context.Conte
 
 // AddRecipientWithResponse Save a recipient
 //
-// A recipient never changes. Refusals are `already_exists` and, for a wallet that is nobody's, `recipient_not_found`.
+// Its destination never changes. Refusals are `already_exists` and, for a wallet that is nobody's, `recipient_not_found`.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
@@ -17953,7 +17956,7 @@ func (c *ClientWithResponses) ListTransfersWithResponse(ctx context.Context, par
 
 // SendTransferWithBodyWithResponse Send money
 //
-// Debits the amount and its fee once for the key. The refusals, in order of precedence, are `key_abandoned`, `customer_frozen`, `kyc_required`, `recipient_not_found`, `quote_used`, `quote_expired`, `quote_mismatch`, `currency_mismatch`, `destination_unsupported`, `currency_unsupported`, `screening_rejected`, `limit_exceeded` and `insufficient_funds`.
+// Debits the amount and its fee once for the key. The refusals, in order of precedence, are `key_abandoned`, `customer_closed`, `customer_frozen`, `kyc_required`, `recipient_not_found`, `quote_used`, `quote_expired`, `quote_mismatch`, `currency_mismatch`, `destination_unsupported`, `currency_unsupported`, `screening_rejected`, `limit_exceeded` and `insufficient_funds`.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -17968,7 +17971,7 @@ func (c *ClientWithResponses) SendTransferWithBodyWithResponse(ctx context.Conte
 
 // SendTransferWithResponse Send money
 //
-// Debits the amount and its fee once for the key. The refusals, in order of precedence, are `key_abandoned`, `customer_frozen`, `kyc_required`, `recipient_not_found`, `quote_used`, `quote_expired`, `quote_mismatch`, `currency_mismatch`, `destination_unsupported`, `currency_unsupported`, `screening_rejected`, `limit_exceeded` and `insufficient_funds`.
+// Debits the amount and its fee once for the key. The refusals, in order of precedence, are `key_abandoned`, `customer_closed`, `customer_frozen`, `kyc_required`, `recipient_not_found`, `quote_used`, `quote_expired`, `quote_mismatch`, `currency_mismatch`, `destination_unsupported`, `currency_unsupported`, `screening_rejected`, `limit_exceeded` and `insufficient_funds`.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
