@@ -38,29 +38,3 @@ UPDATE installation SET environment = 'test'
 WHERE EXISTS (SELECT FROM used WHERE provider = 'sandbox' AND has_transfers)
     AND NOT EXISTS (SELECT FROM used WHERE provider NOT IN ('', 'sandbox'))
     AND NOT EXISTS (SELECT FROM instruments WHERE provider <> 'sandbox');
-
--- Moving the data without the schema can leave the sequences and the uptime behind the rows that they
--- numbered. This moves them forward. It runs as its owner, because the service needs no rights on sequences.
--- +goose StatementBegin
-CREATE FUNCTION catch_up_counters() RETURNS void LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT AS $$
-DECLARE
-    counter record;
-    behind  boolean;
-BEGIN
-    PERFORM pg_advisory_xact_lock(hashtext('sendonce counters'));
-    FOR counter IN SELECT * FROM (VALUES
-        (pg_get_serial_sequence('commits', 'id'), 'SELECT max(id) FROM commits UNION ALL SELECT max(commit_id) FROM commit_events'),
-        (pg_get_serial_sequence('notes', 'serial'), 'SELECT serial FROM notes ORDER BY subject DESC, serial DESC'),
-        (pg_get_serial_sequence('outbox', 'serial'), 'SELECT serial FROM outbox')) AS c (sequence, numbers)
-    LOOP
-        -- A sample shows whether the sequence is behind, so that a normal start reads no whole table.
-        EXECUTE format('SELECT max(n) > coalesce(pg_sequence_last_value(%L), 0) FROM (%s LIMIT 1000) AS taken (n)',
-            counter.sequence, counter.numbers) INTO behind;
-        IF behind THEN
-            EXECUTE format('SELECT setval(%L, max(n)) FROM (%s) AS taken (n)', counter.sequence, counter.numbers);
-        END IF;
-    END LOOP;
-    UPDATE uptime SET nanoseconds = reached
-    FROM (SELECT max(first_sent_uptime) AS reached FROM transfers WHERE status = 'sending') sent WHERE nanoseconds < reached;
-END $$;
--- +goose StatementEnd

@@ -45,7 +45,6 @@ END $$;
 ALTER TABLE commits ALTER id DROP IDENTITY;
 ALTER TABLE outbox ALTER serial DROP IDENTITY;
 ALTER TABLE notes ALTER serial DROP IDENTITY;
-DROP FUNCTION catch_up_counters;
 CREATE SEQUENCE commits_id_seq;
 
 -- These two run as their owner, because the service needs no rights on sequences.

@@ -45,3 +45,17 @@ func (s *Store) Tick(ctx context.Context) (more bool, err error) {
 	each(batch, scalar, func(n int64) { last.nanoseconds, last.at = n, time.Now() }, `SELECT nanoseconds FROM uptime WHERE only_row`)
 	return false, s.send(ctx, batch)
 }
+
+// stillTicks reports whether a running instance is adding to a counter that [Store.Tick] adds to.
+func stillTicks(ctx context.Context, db rowQuerier, counter string, args ...any) (bool, error) {
+	var before, after int64
+	if err := db.QueryRow(ctx, counter, args...).Scan(&before); err != nil || before == 0 {
+		return false, err
+	}
+	select {
+	case <-time.After(2 * domain.MaxUptimeStep): // An instance ticks four times in this while.
+	case <-ctx.Done():
+	}
+	err := db.QueryRow(ctx, counter, args...).Scan(&after)
+	return err == nil && after != before, err
+}

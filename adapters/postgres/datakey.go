@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -146,19 +145,11 @@ func (s *Store) queueKeyTick(batch *pgx.Batch) {
 // checkNoOtherKeySeals fails if a running instance seals with another key, even if it is idle.
 // Its next rows would be lost once that key had been thrown away.
 func (s *Store) checkNoOtherKeySeals(ctx context.Context, current seal.ID) error {
-	const ticks = `SELECT coalesce(sum(ticks), 0)::bigint FROM data_keys WHERE id <> $1`
-	var before, after int64
-	if err := s.pool.QueryRow(ctx, ticks, current[:]).Scan(&before); err != nil || before == 0 {
-		return err
+	other, err := stillTicks(ctx, s.pool, `SELECT coalesce(sum(ticks), 0)::bigint FROM data_keys WHERE id <> $1`, current[:])
+	if other {
+		return errOtherKeySeals
 	}
-	select {
-	case <-time.After(2 * domain.MaxUptimeStep): // An instance ticks four times in this while.
-	case <-ctx.Done():
-	}
-	if err := s.pool.QueryRow(ctx, ticks, current[:]).Scan(&after); err != nil || after == before {
-		return err
-	}
-	return errOtherKeySeals
+	return err
 }
 
 func (s *Store) finishSealing(ctx context.Context, current seal.ID) error {

@@ -1,10 +1,10 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -98,8 +98,8 @@ func (d Distribution) begin(ctx context.Context, conn *pgx.Conn) (all shards, un
 	if err != nil || unfinished || len(all) > 1 && (clustered || d.WithoutCitus) {
 		return all, unfinished, err
 	}
-	if err := checkStopped(ctx, conn); err != nil {
-		return nil, false, err
+	if running, err := stillTicks(ctx, conn, `SELECT nanoseconds FROM uptime`); err != nil || running {
+		return nil, false, cmp.Or(err, errors.New("an instance is still running: stop every one, and run this again"))
 	}
 	err = pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error {
 		// The lock waits for any unit of work that has read the old shards.
@@ -113,23 +113,6 @@ func (d Distribution) begin(ctx context.Context, conn *pgx.Conn) (all shards, un
 		return err
 	})
 	return all, true, err
-}
-
-// checkStopped fails if an instance is adding to the uptime.
-func checkStopped(ctx context.Context, conn *pgx.Conn) error {
-	const uptime = `SELECT nanoseconds FROM uptime`
-	var before, after int64
-	if err := conn.QueryRow(ctx, uptime).Scan(&before); err != nil || before == 0 {
-		return err
-	}
-	select {
-	case <-time.After(2 * domain.MaxUptimeStep):
-	case <-ctx.Done():
-	}
-	if err := conn.QueryRow(ctx, uptime).Scan(&after); err != nil || after == before {
-		return err
-	}
-	return errors.New("an instance is still running: stop every one, and run this again")
 }
 
 // listHomes fills a temporary table with the shard of each customer who is not in shard 0.
