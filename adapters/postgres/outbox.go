@@ -14,8 +14,10 @@ const (
 	leasedRows = ` WHERE ` + inShard + ` AND ctid = ANY (ARRAY (
 		SELECT (SELECT ctid FROM outbox WHERE shard = $1 AND queue = q AND line = '' AND due_at = d AND serial = s)
 		FROM unnest($2::text[], $3::timestamptz[], $4::bigint[]) AS leased (q, d, s)))`
-	deleteTasks   = `DELETE FROM outbox` + leasedRows
-	postponeTasks = `UPDATE outbox SET due_at = (ARRAY (SELECT least(now(), $6) + wait FROM unnest($5::interval[]) AS wait))[array_position($4, serial)]` + leasedRows
+	deleteTasks = `DELETE FROM outbox` + leasedRows
+	// Citus lets a column meet only immutable functions in a SET, and adding to a time is one only without a zone.
+	postponeTasks = `UPDATE outbox SET due_at =
+		timezone('UTC', timezone('UTC', least(now(), $6)) + ($5::interval[])[array_position($4, serial)])` + leasedRows
 )
 
 // Outbox implements [ports.Outbox].

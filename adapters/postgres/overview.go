@@ -6,20 +6,23 @@ import (
 	"math/big"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/sendonce/sendonce/domain"
 	"github.com/sendonce/sendonce/domain/treasury"
 	"github.com/sendonce/sendonce/ports"
 )
 
-// allFlows is every entry ever made, summed: those published, and those still waiting to be. It has
-// the shard so that Citus reads both parts at one moment, and a commit that is being published counts once.
-const allFlows = `(SELECT shard, day, currency, debit, credit, amount FROM daily_flows
-	UNION ALL SELECT shard, f.* FROM commits, ` + flowColumns + `) AS flows`
+// shardFlows is every entry ever made in one shard, summed: those published, and those still waiting to be. Only in
+// a query for one shard does Citus read both parts at one moment, so that a commit that is being published counts once.
+const shardFlows = `SELECT day, currency, debit, credit, amount FROM daily_flows WHERE shard = @shard
+	UNION ALL SELECT f.* FROM commits, ` + flowColumns + ` WHERE shard = @shard`
 
 // TrialBalance implements [ports.Overview].
 func (s *Store) TrialBalance(ctx context.Context, days ports.Period) ([]ports.AccountTotal, error) {
 	var totals []ports.AccountTotal
 	var opening, debits, credits string
+	args := pgx.NamedArgs{"from": days.From, "to": cmp.Or(days.To, endOfTime)}
 	batch := s.newBatch(cachedPlans)
 	each(batch, func(t *ports.AccountTotal) []any { return []any{&t.Account, &t.Currency, &opening, &debits, &credits} },
 		func(t ports.AccountTotal) {
@@ -28,10 +31,10 @@ func (s *Store) TrialBalance(ctx context.Context, days ports.Period) ([]ports.Ac
 			t.Credits, _ = new(big.Int).SetString(credits, 10)
 			totals = append(totals, t)
 		}, `
-		SELECT account, currency, sum((debited - credited) * (day < $1)::int)::text,
-			sum(debited * (day >= $1)::int)::text, sum(credited * (day >= $1)::int)::text
-		FROM `+allFlows+`, LATERAL (VALUES (debit, amount, 0), (credit, 0, amount)) AS sides (account, debited, credited)
-		WHERE day < $2 GROUP BY currency, account ORDER BY currency, account`, days.From, cmp.Or(days.To, endOfTime))
+		SELECT account, currency, sum((debited - credited) * (day < @from)::int)::text,
+			sum(debited * (day >= @from)::int)::text, sum(credited * (day >= @from)::int)::text
+		FROM (`+s.shards.merged(shardFlows, "", args)+`) flows, LATERAL (VALUES (debit, amount, 0), (credit, 0, amount)) AS sides (account, debited, credited)
+		WHERE day < @to GROUP BY currency, account ORDER BY currency, account`, args)
 	err := s.send(ctx, batch)
 	return totals, err
 }

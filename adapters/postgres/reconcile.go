@@ -149,19 +149,19 @@ func (s *Store) ManualMoves(ctx context.Context, wallet domain.WalletRef, since 
 func (s *Store) ProviderAccount(ctx context.Context, provider domain.ProviderName) (map[domain.Currency]reconcile.Account, error) {
 	accounts := map[domain.Currency]reconcile.Account{}
 	var currency domain.Currency
+	args := pgx.NamedArgs{"account": provider.Account(), "provider": provider}
 	batch := s.newBatch(freshPlans)
 	each(batch, func(a *reconcile.Account) []any {
 		return []any{&currency, &a.DebitsMinor, &a.CreditsMinor, &a.ReceivedMinor, &a.FeesMinor, &a.PayingMinor, &a.CollectingMinor}
 	}, func(a reconcile.Account) { accounts[currency] = a }, `
-		SELECT currency, sum(amount * (debit = $1)::int), sum(amount * (credit = $1)::int),
-			sum(amount * (debit = $1 AND credit IN ('wallet', 'suspense'))::int), sum(amount * (debit = 'provider_fees')::int),
+		SELECT currency, sum(amount * (debit = @account)::int), sum(amount * (credit = @account)::int),
+			sum(amount * (debit = @account AND credit IN ('wallet', 'suspense'))::int), sum(amount * (debit = 'provider_fees')::int),
 			sum(amount * (debit = 'payout')::int), sum(amount * (debit = 'collection')::int)
-		FROM (
-			SELECT shard, currency, debit, credit, amount FROM `+allFlows+` WHERE $1 IN (debit, credit)
+		FROM (`+s.shards.merged(`SELECT currency, debit, credit, amount FROM (`+shardFlows+`) flows WHERE @account IN (debit, credit)
 			UNION ALL
-			SELECT shard, CASE WHEN payout_amount > 0 THEN payout_currency ELSE currency END, kind, '', coalesce(nullif(payout_amount, 0), amount)
-			FROM transfers WHERE status IN ('sending', 'submitted') AND provider = $2
-		) moves GROUP BY currency`, provider.Account(), provider)
+			SELECT CASE WHEN payout_amount > 0 THEN payout_currency ELSE currency END, kind, '', coalesce(nullif(payout_amount, 0), amount)
+			FROM transfers WHERE shard = @shard AND status IN ('sending', 'submitted') AND provider = @provider`, "", args)+`
+		) moves GROUP BY currency`, args)
 	return accounts, s.send(ctx, batch)
 }
 

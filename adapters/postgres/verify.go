@@ -30,7 +30,7 @@ func (s *Store) Verify(ctx context.Context, report func(problem string)) error {
 				report(problem)
 			}
 		})
-		v.days()
+		v.days(s.shards)
 		v.homes(s.shards)
 		if v.err != nil {
 			return v.err
