@@ -155,8 +155,8 @@ func leasing(waiting func(*lab) int64) measurement {
 		if _, err := postgres.Migrate(ctx, db.url, func(string) {}); err != nil {
 			return sample{}, err
 		}
-		err = db.exec(ctx, fmt.Sprintf(`INSERT INTO outbox (queue, due_at, kind, customer_id, subject, reference, trace)
-			SELECT 'bank', now() - interval '1 minute' + i * interval '1 microsecond', 'payout', 'c' || i %% %d, md5(i::text)::uuid, 'r1', ''
+		err = db.exec(ctx, fmt.Sprintf(`INSERT INTO outbox (serial, queue, due_at, kind, customer_id, subject, reference, trace)
+			SELECT i, 'bank', now() - interval '1 minute' + i * interval '1 microsecond', 'payout', 'c' || i %% %d, md5(i::text)::uuid, 'r1', ''
 			FROM generate_series(1, %d) AS i`, waiting(l), l.Queued))
 		if err != nil {
 			return sample{}, err

@@ -64,23 +64,34 @@ func Install(t testing.TB, options ...wiring.Option) *Installation {
 // InstallWith is [Install] with flags for every command.
 func InstallWith(t testing.TB, flags []string, options ...wiring.Option) *Installation {
 	t.Helper()
-	in := install(t, chosen.NewDatabase(t), flags, options)
+	if chosen.Citus && flags == nil {
+		in := newInstallation(t, copyOfDistributed(t), nil, options)
+		in.SQL(notACopy)
+		return in.open()
+	}
+	in := newInstallation(t, chosen.NewDatabase(t), flags, options)
+	in.MustRun("migrate")
 	in.Distribute(chosen)
-	return in
+	return in.open()
 }
 
 // InstallOn makes an installation of one shard on the test's own database, which must be up when the test ends.
 func InstallOn(t testing.TB, databaseURL string, options ...wiring.Option) *Installation {
 	t.Helper()
-	return install(t, []string{databaseURL}, nil, options)
+	in := newInstallation(t, []string{databaseURL}, nil, options)
+	in.MustRun("migrate")
+	return in.open()
 }
 
-func install(t testing.TB, nodes, flags []string, options []wiring.Option) *Installation {
-	t.Helper()
-	in := &Installation{DatabaseURL: nodes[0], Flags: flags, t: t, nodes: nodes, options: options, faults: WatchFaults(t)}
-	in.MustRun("migrate")
+func newInstallation(t testing.TB, nodes, flags []string, options []wiring.Option) *Installation {
+	return &Installation{DatabaseURL: nodes[0], Flags: flags, t: t, nodes: nodes, options: options, faults: WatchFaults(t)}
+}
+
+// open makes the API key, and has the books verified when the test ends.
+func (in *Installation) open() *Installation {
+	in.t.Helper()
 	in.Secret = in.CreateKey("test", "read,write,operate,comply,treasury")
-	t.Cleanup(func() { in.MustRun("verify") })
+	in.t.Cleanup(func() { in.MustRun("verify") })
 	return in
 }
 

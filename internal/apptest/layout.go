@@ -31,6 +31,20 @@ func chooseLayout() (err error) {
 	return nil
 }
 
+// copyOfDistributed spares each test the seconds that it takes to spread the tables over a cluster.
+var copyOfDistributed = pgtest.CitusTemplate(func(url string) error {
+	for _, args := range [][]string{{"migrate"}, rig.DistributeArgs(chosen.Shards, true)} {
+		if exit := Run(append(args, "--database-url", url)); exit.Code != 0 {
+			return fmt.Errorf("sendonce %s: %s%s", args[0], exit.Stdout, exit.Stderr)
+		}
+	}
+	return nil
+})
+
+// notACopy makes a copied database a new installation, which the service would otherwise take for a restored one.
+const notACopy = `UPDATE installation SET installation_id = gen_random_uuid();
+	UPDATE restores SET lineage = lineage(), lost_from = now(); DELETE FROM workers`
+
 // NewDatabase returns an empty database's URL on each node, the one for the service first.
 func (l Layout) NewDatabase(t testing.TB) (nodes []string) {
 	t.Helper()
@@ -39,6 +53,9 @@ func (l Layout) NewDatabase(t testing.TB) (nodes []string) {
 	}
 	return []string{pgtest.NewDatabase(t)}
 }
+
+// OnCitus reports whether [Install] made the installation on a cluster.
+func (in *Installation) OnCitus() bool { return len(in.nodes) > 1 }
 
 // Distribute gives a stopped installation the layout. Its database must come from [Layout.NewDatabase].
 func (in *Installation) Distribute(l Layout) {

@@ -50,7 +50,7 @@ func TestExpiryRacingWithCapturesDebitsEachOnce(t *testing.T) {
 		deliver(f[0].Client, "sudo", card.Authorize(fmt.Sprint(i), naira(50))).Want(http.StatusOK)
 	}
 
-	f[0].Installation.SQL(`UPDATE outbox SET due_at = now() + serial % 20 * interval '15 ms'`)
+	f[0].Installation.SQL(`UPDATE outbox SET due_at = timezone('UTC', timezone('UTC', now()) + get_byte(uuid_send(subject), 0) * interval '1 ms')`)
 	apptest.Together(t, 20, func(i int) response {
 		return deliver(f.at(i).Client, "sudo", card.Capture(fmt.Sprint("c", i), fmt.Sprint(i), naira(30))).Want(http.StatusOK)
 	})

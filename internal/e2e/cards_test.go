@@ -126,7 +126,7 @@ func TestCardHoldThatIsNeverCapturedExpires(t *testing.T) {
 	f.wantCardAnswer(t, card.Authorize("purchase", naira(700)), approved)
 	alice.WantBalance(300)
 
-	f[0].Installation.SQL(`UPDATE outbox SET due_at = due_at - interval '7 days'`)
+	moveTime(f[0].Installation, "outbox", "due_at", `interval '-7 days'`)
 
 	alice.AwaitSettled()
 	alice.WantBalance(1000)

@@ -96,8 +96,8 @@ func TestHoldThatCommitsAfterTheCardsAnswerIsWithdrawn(t *testing.T) {
 	f := fleet{apptest.Serve(t, sudoFlag)}
 	in := f[0].Installation
 	alice, _ := f.cardHolder(t, "alice")
-	in.SQL(allowTriggers + `CREATE FUNCTION crawl() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM pg_sleep(3.2); RETURN NULL; END $$;
-		CREATE TRIGGER crawl AFTER INSERT ON card_holds FOR EACH ROW EXECUTE FUNCTION crawl()`)
+	changeTriggers(t, in, `CREATE FUNCTION crawl() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM pg_sleep(3.2); RETURN NULL; END $$`,
+		`CREATE TRIGGER crawl AFTER INSERT ON card_holds FOR EACH ROW EXECUTE FUNCTION crawl()`)
 	alice.InjectsFault("the database is slow")
 
 	answer := deliver(f[0].Client, "sudo", sudofake.Card("alice").Authorize("purchase", naira(700)))

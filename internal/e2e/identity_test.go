@@ -233,10 +233,10 @@ func TestDatabaseUnderAnotherIDIsRefusedUntilItsOwnIsPutBack(t *testing.T) {
 
 func TestCountersThatAMoveLeftBehindCatchUp(t *testing.T) {
 	t.Parallel()
-	const restart = `ALTER TABLE commits ALTER id RESTART; ALTER TABLE notes ALTER serial RESTART; ALTER TABLE outbox ALTER serial RESTART; UPDATE uptime SET nanoseconds = 0;`
+	const restart = `ALTER SEQUENCE commits_id_seq RESTART; UPDATE uptime SET nanoseconds = 0;`
 	for name, repair := range map[string]string{
 		"not repaired":   ``,
-		"set to the top": `SELECT setval('commits_id_seq', (SELECT coalesce(max(id), 1) FROM commits)), setval('notes_serial_seq', (SELECT max(serial) FROM notes))`,
+		"set to the top": `SELECT setval('commits_id_seq', (SELECT max(commit_id) FROM feed))`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -259,7 +259,7 @@ func TestCountersThatAMoveLeftBehindCatchUp(t *testing.T) {
 			alice.AwaitStatus(lost, "paid")
 			bank.wantPaidOnce(t, lost)
 			equal(t, "events", len(api.All("/v1/events")), events+2)
-			equal(t, "notes that share a number", count(in, `(SELECT FROM notes GROUP BY serial HAVING count(*) > 1) shared`), 0)
+			equal(t, "notes that share a number", count(in, `(SELECT serial FROM notes GROUP BY serial HAVING count(*) > 1) shared`), 0)
 			alice.WantBalance(1400)
 		})
 	}

@@ -3,6 +3,7 @@ package e2e_test
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -26,9 +27,6 @@ type (
 
 const (
 	noWorkers = "--workers=0"
-
-	// allowTriggers begins SQL that puts a trigger on a customers' table, which Citus would refuse.
-	allowTriggers = `SET citus.enable_unsafe_triggers = on; `
 
 	// Parts of policy files.
 	noLimits = "tiers: {standard: {'*': {}}}\n"
@@ -77,12 +75,27 @@ func policy(t *testing.T, yaml string) (flag string) {
 	return "--policy-file=" + path
 }
 
+// changeTriggers runs statements that put a trigger on a customers' table, which Citus refuses by default.
+func changeTriggers(t *testing.T, in *apptest.Installation, statements ...string) {
+	t.Helper()
+	conn := in.Connect()
+	for _, statement := range append([]string{`SET citus.enable_unsafe_triggers = on`}, statements...) {
+		_, err := conn.Exec(t.Context(), statement)
+		equal(t, statement, err, nil)
+	}
+}
+
+// moveTime adds an interval to a column. Citus allows that only for a time with no zone.
+func moveTime(in *apptest.Installation, table, column, interval string) {
+	in.SQL(fmt.Sprintf(`UPDATE %s SET %s = timezone('UTC', timezone('UTC', %[2]s) + %s)`, table, column, interval))
+}
+
 // stickSends makes each send stop in the middle of its transaction, until release.
 func stickSends(t *testing.T, in *apptest.Installation) (awaitStuck, release func()) {
 	t.Helper()
-	in.SQL(allowTriggers + `CREATE FUNCTION stick() RETURNS trigger LANGUAGE plpgsql SET lock_timeout = 0
-			AS $$ BEGIN PERFORM pg_advisory_xact_lock_shared(1); RETURN NULL; END $$;
-		CREATE TRIGGER stick AFTER INSERT ON transfers FOR EACH ROW EXECUTE FUNCTION stick()`)
+	changeTriggers(t, in, `CREATE FUNCTION stick() RETURNS trigger LANGUAGE plpgsql SET lock_timeout = 0
+			AS $$ BEGIN PERFORM pg_advisory_xact_lock_shared(1); RETURN NULL; END $$`,
+		`CREATE TRIGGER stick AFTER INSERT ON transfers FOR EACH ROW EXECUTE FUNCTION stick()`)
 	holders := in.ConnectToEachNode()
 	for _, holder := range holders {
 		_, err := holder.Exec(t.Context(), `SELECT pg_advisory_lock(1)`)

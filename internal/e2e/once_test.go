@@ -64,14 +64,19 @@ func TestFailureBeforeCommitRollsBackKeyAndDebit(t *testing.T) {
 		f := start()
 		alice := f[0].Customer("alice", "USD", 1000).Key("k")
 		// A deferred trigger fires when every row has been written.
-		f[0].Installation.SQL(allowTriggers + `CREATE CONSTRAINT TRIGGER fail AFTER INSERT ON transfers
+		changeTriggers(t, f[0].Installation, `CREATE CONSTRAINT TRIGGER fail AFTER INSERT ON transfers
 			INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION refuse_change()`)
 
-		alice.Send(100).WantError(http.StatusInternalServerError, "internal_error")
+		if f[0].Installation.OnCitus() {
+			alice.InjectsFault("a worker fails to commit, and Citus does not say why")
+			alice.Send(100).WantError(http.StatusServiceUnavailable, "unavailable")
+		} else {
+			alice.Send(100).WantError(http.StatusInternalServerError, "internal_error")
+		}
 		alice.WantBalance(1000)
 		equal(t, "transfers", len(alice.All("/v1/transfers")), 0)
 
-		f[0].Installation.SQL(allowTriggers + `DROP TRIGGER fail ON transfers`)
+		changeTriggers(t, f[0].Installation, `DROP TRIGGER fail ON transfers`)
 		equal(t, "replayed", alice.Via(f.at(1)).Send(100).Want(http.StatusAccepted).Replayed(), false)
 		alice.WantBalance(900)
 	})

@@ -53,7 +53,7 @@ func TestARemittanceIsPaidInNairaAndReturnedInDollars(t *testing.T) {
 	paystack.StartAs("success")
 	api, alice := f[0], remitter(f[0])
 	house := api.Installation.Connect()
-	_, err := house.Exec(t.Context(), `BEGIN; SELECT FROM customers WHERE id = '' FOR UPDATE`)
+	_, err := house.Exec(t.Context(), `BEGIN; SELECT FROM customers WHERE id = '' AND shard = 0 FOR UPDATE`)
 	equal(t, "locking the house, which no conversion may need", err, nil)
 
 	quote := askQuote(alice, "mum", 2500).Want(http.StatusCreated)

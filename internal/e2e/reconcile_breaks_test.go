@@ -61,7 +61,7 @@ func TestSecondPayoutInALaterPeriodIsADuplicate(t *testing.T) {
 	alice.AwaitStatus(sent, "paid")
 	api.Stop()
 	paystack.BackdateTransfer(sent, 72*time.Hour)
-	in.SQL(`UPDATE transfers SET first_sent_at = first_sent_at - interval '72 hours'`)
+	moveTime(in, "transfers", "first_sent_at", `interval '-72 hours'`)
 	paystack.AddTransfer(sent, "success", naira(100))
 
 	api = in.Start(append(flags, reconcileOften)...)

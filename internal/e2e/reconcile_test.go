@@ -69,7 +69,7 @@ func TestScheduleRefundsAReturnOfAnEarlierPeriodOnce(t *testing.T) {
 	first.Stop()
 	// The payout's own period is reconciled and long past.
 	paystack.BackdateTransfer(sent, 72*time.Hour)
-	in.SQL(`UPDATE transfers SET first_sent_at = first_sent_at - interval '72 hours'`)
+	moveTime(in, "transfers", "first_sent_at", `interval '-72 hours'`)
 	f := startTwo(in, append(flags, reconcileOften)...)
 	alice = alice.Via(f[0])
 	equal(t, "source", awaitRuns(t, f[0], 1).Text("source"), "schedule")

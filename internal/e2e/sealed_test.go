@@ -107,13 +107,13 @@ func TestTamperingIsNamedByVerifyAndLeadsToNoPayout(t *testing.T) {
 		},
 		"a copied destination": {
 			table: "recipients", queued: true, named: "the row of recipients with customer_id 'alice', id 'r1'",
-			harm: `UPDATE recipients SET seal = (SELECT seal FROM recipients WHERE customer_id = 'mallory') WHERE customer_id = 'alice'`,
+			harm: `UPDATE recipients SET seal = (SELECT seal FROM true_recipients WHERE customer_id = 'mallory') WHERE customer_id = 'alice'`,
 		},
 		"a larger transfer": {table: "transfers", queued: true, harm: `UPDATE transfers SET amount = 900`, named: "the row of transfers"},
 		"a forged deposit": {
 			table: "wallets, entries", named: "the row of wallets with customer_id 'alice', currency 'NGN'",
-			harm: `INSERT INTO entries (at, amount, balance, subject, customer_id, currency, kind, debit, credit, reference)
-				VALUES (now(), 5000, 5900, gen_random_uuid(), 'alice', 'NGN', 'deposit', 'bank', 'wallet', 'forged');
+			harm: `INSERT INTO entries (at, amount, balance, subject, customer_id, currency, kind, debit, credit, reference, shard)
+				SELECT now(), 5000, 5900, gen_random_uuid(), id, 'NGN', 'deposit', 'bank', 'wallet', 'forged', shard FROM customers WHERE id = 'alice';
 				UPDATE wallets SET available = 5900 WHERE customer_id = 'alice'`,
 		},
 		"a deleted entry": {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
+	"sync"
 
 	"github.com/jackc/pgx/v5"
 	"golang.org/x/sync/errgroup"
@@ -33,6 +34,8 @@ type Citus struct {
 	Workers     []*Server
 
 	options Options
+	// adding is held while a database gets its workers. Citus then copies the roles, which all databases share.
+	adding sync.Mutex
 }
 
 // StartCitus starts a new cluster in options.Dir, from programs that have the Citus extension.
@@ -81,7 +84,23 @@ func (c *Citus) CreateDatabase(ctx context.Context, name string) error {
 	for _, worker := range c.Workers {
 		statements = append(statements, callOnNode("citus_add_node", worker))
 	}
+	c.adding.Lock()
+	defer c.adding.Unlock()
 	return c.Coordinator.Exec(ctx, name, statements...)
+}
+
+// SetOpen opens a database to connections, or closes it and ends those that it has.
+func (c *Citus) SetOpen(ctx context.Context, name string, open bool) error {
+	statements := []string{fmt.Sprintf(`ALTER DATABASE %s ALLOW_CONNECTIONS %t`, name, open)}
+	if !open {
+		statements = append(statements, `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '`+name+`'`)
+	}
+	return c.onEachNode(func(node *Server) error { return node.Exec(ctx, "postgres", statements...) })
+}
+
+// CopyDatabase copies a closed database on every node, with its shards where they are.
+func (c *Citus) CopyDatabase(ctx context.Context, from, to string) error {
+	return c.onEachNode(func(node *Server) error { return node.Exec(ctx, "postgres", "CREATE DATABASE "+to+" TEMPLATE "+from) })
 }
 
 // DropDatabase drops a database on every node.

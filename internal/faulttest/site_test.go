@@ -37,7 +37,7 @@ func install(t *testing.T, url, direct string) *site {
 	s := &site{Rig: program(t, url), t: t, bank: deduplicatingBank(t), direct: direct, faults: apptest.WatchFaults(t)}
 	check(t, s.Migrate(t.Context()))
 	var err error
-	s.key, err = s.CreateKey(t.Context(), "test", "read", "write", "operate")
+	s.key, err = s.CreateKey(t.Context(), "test", "read", "write", "operate", "comply")
 	check(t, err)
 	t.Cleanup(func() { check(t, s.Verify(context.Background())) })
 	return s

@@ -152,9 +152,11 @@ func TestCodesAreSpelledOut(t *testing.T) {
 func TestALostPayoutLeadsToItsDebitAndAMissedDepositToItsCustomer(t *testing.T) {
 	o, _ := openWith(t, "USD", "--routes=*=sandbox")
 	lost, missed, reference := domain.NameID("lost").String(), domain.NameID("missed").String(), domain.NameID("payout").String()
-	o.Installation.SQL(`INSERT INTO cases (id, kind, customer_id, provider, subject, amount, currency, detail, opened_at) VALUES
-		('` + lost + `', 'lost_payout', '', 'sandbox', '` + reference + `', 2550, 'USD', '', now()),
-		('` + missed + `', 'missed_deposit', 'alice', 'sandbox', '` + reference + `', 700, 'USD', '', now())`)
+	var alicesShard string
+	o.Installation.SQL(`SELECT shard::text FROM customers WHERE id = 'alice'`, &alicesShard)
+	o.Installation.SQL(`INSERT INTO cases (id, kind, customer_id, provider, subject, amount, currency, detail, opened_at, shard) VALUES
+		('` + lost + `', 'lost_payout', '', 'sandbox', '` + reference + `', 2550, 'USD', '', now(), 0),
+		('` + missed + `', 'missed_deposit', 'alice', 'sandbox', '` + reference + `', 700, 'USD', '', now(), ` + alicesShard + `)`)
 	v := o.staff("operate")
 	v.see(find(t, v.see("/console/cases/"+lost), `href="([^"]+)">debit that customer`), `value="25.50"`, `value="provider:sandbox" selected`, reference)
 	v.see("/console/cases/"+missed, "The missed deposit of $7.00 is credited", `name="customerId" value="alice"`)
