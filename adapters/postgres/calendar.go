@@ -102,7 +102,7 @@ func (s *Store) lockCalendar(ctx context.Context, tx pgx.Tx) (empty bool, _ erro
 			// A shard that is down may have entries.
 			return false, nil
 		}
-		if err := tx.QueryRow(ctx, `SELECT NOT EXISTS (SELECT FROM entries)`).Scan(&empty); err != nil || !empty {
+		if err := tx.QueryRow(ctx, `SELECT NOT EXISTS (SELECT shard FROM entries LIMIT 1)`).Scan(&empty); err != nil || !empty {
 			return false, err
 		}
 	}
