@@ -70,6 +70,15 @@ func (o options) reconcileEvery() time.Duration {
 	return min(max(time.Duration(o.Sends)*time.Second/3000, 2*time.Second), time.Minute)
 }
 
+// paced stretches the wait between an actor's turns on a cluster. Its small transactions are far dearer there,
+// and with every node on one machine they would leave no processor time for the sends.
+func (o options) paced(every time.Duration) time.Duration {
+	if o.Citus {
+		return 8 * every
+	}
+	return every
+}
+
 func main() {
 	if len(os.Args) > 1 && slices.Contains([]string{"migrate", "distribute", "keys", "serve", "verify"}, os.Args[1]) {
 		runAsInstance()

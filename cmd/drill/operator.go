@@ -27,7 +27,7 @@ var (
 // what came of it from the service's own records, whose reasons say what was asked for.
 func (r *round) operate(ctx context.Context) {
 	tries := map[string]int{}
-	for pause(ctx, operatorEvery) {
+	for pause(ctx, r.paced(operatorEvery)) {
 		turn, cancel := context.WithTimeout(ctx, operatorPatience)
 		var acting sync.WaitGroup
 		acting.Go(func() { r.reviewHeld(turn) })

@@ -151,7 +151,7 @@ func (r *round) storm(ctx context.Context, e *evidence, faults []fault) error {
 func (r *round) repeat(ctx context.Context, actor string, every time.Duration, atOnce int, turn func(n int, random *rand.Rand) error) error {
 	var turns errgroup.Group
 	turns.SetLimit(atOnce)
-	for n := 0; n == 0 || pause(ctx, every) && r.wantsLoad(); n++ {
+	for n := 0; n == 0 || pause(ctx, r.paced(every)) && r.wantsLoad(); n++ {
 		turns.Go(func() error { return turn(n, r.random(actor, n)) })
 	}
 	return turns.Wait()
