@@ -9,14 +9,15 @@ import (
 // The service runs the same statements on one server and on Citus. This file has the few that only a cluster needs.
 
 // reachWorkers follows a transaction's settings. Citus can keep a plan only for the simplest statements, and knows which.
-const reachWorkers = `SELECT set_config('citus.node_connection_timeout', '3s', true),
+// It keeps one connection to each worker, and would open others afresh for each query across shards.
+// With only the one, a long read also has one snapshot of each worker.
+const reachWorkers = `SELECT set_config('citus.node_connection_timeout', '3s', true), set_config('citus.max_adaptive_executor_pool_size', '1', true),
 	CASE current_setting('plan_cache_mode') WHEN 'force_generic_plan' THEN set_config('plan_cache_mode', 'auto', true) END,
 	share_settings('lock_timeout', 'statement_timeout', 'idle_in_transaction_session_timeout', 'synchronous_commit',
 		'jit', 'enable_seqscan', 'enable_bitmapscan')`
 
-// readAtLength follows that for a long read. With one connection to each worker, the read has one snapshot of each.
-const readAtLength = `SELECT set_config('citus.max_adaptive_executor_pool_size', '1', true),
-	set_config('citus.max_intermediate_result_size', '-1', true), share_settings('work_mem')`
+// readAtLength follows that for a long read.
+const readAtLength = `SELECT set_config('citus.max_intermediate_result_size', '-1', true), share_settings('work_mem')`
 
 type rowQuerier interface {
 	QueryRow(ctx context.Context, sql string, args ...any) pgx.Row
