@@ -108,6 +108,14 @@ var spanningAudits = []string{
 	SELECT coalesce(id, subject), format('deposit %s is for %s, of which %s went back, but its entries leave %s', coalesce(id, subject), amount, returned, kept)
 	FROM d FULL JOIN e ON id = subject WHERE amount - returned IS DISTINCT FROM kept`,
 
+	// A booking is on the coordinator and its entry on a worker, so these differ when one of the two has gone back in time.
+	`WITH b AS MATERIALIZED (SELECT id, customer_id, amount, currency FROM bookings),
+		e AS MATERIALIZED (SELECT subject, min(kind) AS kind FROM entries
+			WHERE kind IN ('card_payment', 'top_up', 'withdrawal', 'provider_fee') OR kind IN ('deposit', 'card_refund') AND debit LIKE 'provider:%' GROUP BY 1)
+	SELECT coalesce(id, subject), CASE WHEN id IS NULL THEN format('the %s entry of %s has no booking', kind, subject)
+		ELSE format('transaction %s is booked as %s %s for %L, but has no entry', id, amount, currency, customer_id) END
+	FROM b FULL JOIN e ON id = subject WHERE id IS NULL OR subject IS NULL`,
+
 	`WITH c AS MATERIALIZED (SELECT id, customer_id, CASE kind WHEN 'credit' THEN amount ELSE -amount END AS meant
 			FROM corrections WHERE status = 'applied' AND kind IN ('credit', 'debit')),
 		e AS MATERIALIZED (SELECT subject, customer_id, sum(` + change("wallet") + `) AS moved FROM entries WHERE kind = 'correction' GROUP BY 1, 2)

@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
@@ -54,6 +55,9 @@ func (u *unit) load(ctx context.Context, conn *pgx.Conn) error {
 		delete(unlocked, c.ID)
 	}
 	for one, ids := range byShard(u.shards, wanted, itself) {
+		if !slices.Contains(u.locking, one) {
+			return fmt.Errorf("a unit of work wants a lock in shard %d, which is not among its own", one)
+		}
 		eachOrBroken(u.batch, customers.targets, locked, func(c domain.Customer, err error) {
 			locked(c)
 			spoil(s, domain.Customers)(c, err)

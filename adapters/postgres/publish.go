@@ -64,6 +64,10 @@ func (s *Store) Publish(ctx context.Context) (more bool, err error) {
 	batch.Queue(takeTurn)
 	each(batch, func(id *int64) []any { return []any{&home, id} }, func(id int64) { placed[home], count = append(placed[home], id), count+1 },
 		placeCommits, up, publishChunk, latestTrueTime())
+	if s.clustered {
+		// A place that was there already may not have reached the standby, and the next step cannot be undone.
+		batch.Queue(awaitStandby)
+	}
 	if err := s.send(ctx, batch); err != nil {
 		return false, err
 	}

@@ -106,5 +106,6 @@ func (u *unit) decide(j *job) bool {
 		}
 	}
 	j.Reads = append(slices.Clip(j.Reads), unread.Reads...)
+	j.shards = u.shards.having(records.Owners[domain.CustomerID](j.Reads)...)
 	return j.blockedOn != nil
 }

@@ -30,7 +30,7 @@ type job struct {
 	domain.Work
 	// customers are those that the job was known to lock when it was queued.
 	customers []domain.CustomerID
-	// shards are theirs. Jobs share a transaction only if they have the same.
+	// shards are those of all whom its reads lock. Jobs share a transaction only if they have the same.
 	shards   shards
 	caller   context.Context
 	giveUpAt time.Time

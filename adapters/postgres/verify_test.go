@@ -14,6 +14,8 @@ func TestVerifyNamesEachKindOfBreak(t *testing.T) {
 		{harm: `UPDATE outbox SET queue = 'x'`, mend: `UPDATE outbox SET queue = 'bank'`, named: "the outbox has no task"},
 		{harm: `INSERT INTO card_holds VALUES (gen_random_uuid(), 'alice', 5, 'USD', '')`, mend: `DELETE FROM card_holds`, named: "keeps 5"},
 		{harm: `UPDATE deposits SET returned = 4`, mend: `UPDATE deposits SET returned = 0`, named: "of which 4 went back"},
+		{harm: `INSERT INTO bookings VALUES (gen_random_uuid(), 5, now(), 'alice', 'USD')`, mend: `DELETE FROM bookings`, named: "booked as 5 USD for 'alice', but has no entry"},
+		{harm: `UPDATE customers SET shard = 1 WHERE id = ''`, mend: `UPDATE customers SET shard = 0`, named: "is in shard 1, and belongs in 0"},
 		{harm: `UPDATE customers SET debts = 1 WHERE id <> ''`, mend: `UPDATE customers SET debts = 0`, named: "is recorded with 1 debts"},
 		{harm: `INSERT INTO daily_flows VALUES (now(), 'USD', 'bank', 'revenue', 3)`, mend: `DELETE FROM daily_flows`, named: "the trial balance has 3"},
 	} {

@@ -35,7 +35,7 @@ func (a Arrive) Decide(d *domain.Draft) (struct{}, error) {
 	if err := a.validate(); err != nil {
 		return struct{}{}, err
 	}
-	_, booked := domain.Bookings.Get(d, a.ID())
+	_, booked := credited(d, a.ID())
 	if missed, isMissed := MissedDeposits.Get(d, a.ID()); isMissed && !booked {
 		missed.noteReturn(d, a.ReturnedMinor())
 	} else {
@@ -62,13 +62,23 @@ func (a Arrive) book(d *domain.Draft, customer domain.CustomerID) {
 		ID: a.ID(), Customer: customer, Provider: a.Provider, Amount: arrival.Amount, Reference: arrival.TransactionID,
 		Payer: masked(arrival.Payer), Memo: domain.Storable(arrival.Memo),
 	}
-	booking, isNew := d.Register(deposit.entry(), a.Provider)
-	if isNew {
-		deposit = deposit.record(d, d.Book(deposit.entry(), a.Provider))
-	} else {
-		deposit = Deposits.Find(d, domain.Ref{Customer: booking.Customer, ID: booking.ID})
+	booking, _ := d.Register(deposit.entry(), a.Provider)
+	deposit.Customer, deposit.Amount = booking.Customer, booking.Amount
+	stored, found := credited(d, deposit.ID)
+	if !found {
+		stored = deposit.record(d, d.Book(deposit.entry(), a.Provider))
 	}
-	a.takeBack(d, deposit)
+	a.takeBack(d, stored)
+}
+
+// credited finds a provider's deposit. Its booking says whose it is, and only the deposit itself says that it
+// was credited: on a cluster they are on two servers, and a failover can lose either one alone.
+func credited(d *domain.Draft, id domain.ID) (Deposit, bool) {
+	ref := d.Ref(id)
+	if booking, known := domain.Bookings.Get(d, id); known {
+		ref.Customer = booking.Customer
+	}
+	return Deposits.Get(d, ref)
 }
 
 // takeBack books what has gone back, or opens a case if the wallet may not owe it.

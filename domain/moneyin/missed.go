@@ -82,14 +82,14 @@ func (l Listed) Decide(d *domain.Draft) (Applied, error) {
 	if err := l.validate(); err != nil {
 		return Applied{}, err
 	}
-	before := l.booked(d)
+	before, _ := credited(d, l.ID())
 	if l.isNew(d) {
 		l.withholdIf(d, l.doubt())
 	}
 	if _, err := l.Arrive.Decide(d); err != nil {
 		return Applied{}, err
 	}
-	if after := l.booked(d); !after.ID.IsZero() {
+	if after, booked := credited(d, l.ID()); booked {
 		applied := Applied{Moved: after != before}
 		if l.ReturnedMinor() > after.ReturnedMinor {
 			applied.Case = domain.Cases.Find(d, l.withheldCase(after))
@@ -97,13 +97,6 @@ func (l Listed) Decide(d *domain.Draft) (Applied, error) {
 		return applied, nil
 	}
 	return Applied{Case: domain.Cases.Find(d, MissedDeposits.Find(d, l.ID()).caseRef())}, nil
-}
-
-func (l Listed) booked(d *domain.Draft) Deposit {
-	if booking, known := domain.Bookings.Get(d, l.ID()); known {
-		return Deposits.Find(d, domain.Ref{Customer: booking.Customer, ID: booking.ID})
-	}
-	return Deposit{}
 }
 
 // doubt says why the deposit may have been credited already. It is empty if there is no reason to think so.
@@ -123,9 +116,9 @@ func (l Listed) doubt() string {
 	return l.resemblance(l.Credits.Moves, func(credit ManualMove) bool { return l.isAmountOf(credit) || l.isNamedBy(credit) })
 }
 
-// isNew reports whether the deposit is neither booked nor [Missed].
+// isNew reports whether the deposit is neither credited nor [Missed].
 func (a Arrive) isNew(d *domain.Draft) bool {
-	_, booked := domain.Bookings.Get(d, a.ID())
+	_, booked := credited(d, a.ID())
 	_, isMissed := MissedDeposits.Get(d, a.ID())
 	return !booked && !isMissed
 }
@@ -177,7 +170,7 @@ func (c CreditMissed) Decide(d *domain.Draft) (struct{}, error) {
 	if !known {
 		return struct{}{}, ErrNoDeposit
 	}
-	if _, booked := domain.Bookings.Get(d, c.Deposit); booked {
+	if _, booked := credited(d, c.Deposit); booked {
 		return struct{}{}, domain.Refuse(domain.ActionNotAllowed, "the deposit has been booked since")
 	}
 	Arrive{
