@@ -41,6 +41,14 @@ BEGIN
 END $$;
 -- +goose StatementEnd
 
+-- On a cluster, rules call this in place of the triggers that keep a table append-only.
+-- +goose StatementBegin
+CREATE FUNCTION refuse_change_to(relation text) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    RAISE EXCEPTION '% is append-only', relation;
+END $$;
+-- +goose StatementEnd
+
 -- Each unit of work takes one number, from which its commit, tasks and notes get theirs.
 ALTER TABLE commits ALTER id DROP IDENTITY;
 ALTER TABLE outbox ALTER serial DROP IDENTITY;

@@ -28,9 +28,6 @@ func checkCitus(ctx context.Context, conn *pgx.Conn) error {
 	return nil
 }
 
-// Citus runs no triggers, so on a cluster it is privileges that keep a table append-only. These are the columns that may still change.
-var appendOnly = map[string]string{"entries": "", "notes": "detail, payload, seal"}
-
 // spread makes the table one of Citus's, which copies its rows to the workers.
 func (t shardedTable) spread(ctx context.Context, tx pgx.Tx, shardCount int) error {
 	placement := `colocate_with => 'shards'`
@@ -53,24 +50,36 @@ func (t shardedTable) spread(ctx context.Context, tx pgx.Tx, shardCount int) err
 // finishSpreading does what follows once every table is on the workers. It can be repeated.
 func finishSpreading(ctx context.Context, conn *pgx.Conn) error {
 	const colocated = ` FROM pg_dist_partition WHERE colocationid = (SELECT colocationid FROM pg_dist_partition WHERE logicalrelid = 'shards'::regclass)`
-	generators := []string{
-		`SELECT format('SELECT truncate_local_data_after_distributing_table(%L)', logicalrelid)` + colocated + ` AND pg_relation_size(logicalrelid) > 0`,
-		`SELECT format('ANALYZE %s', logicalrelid)` + colocated,
+	return runSelected(ctx, conn,
+		`SELECT format('SELECT truncate_local_data_after_distributing_table(%L)', logicalrelid)`+colocated+` AND pg_relation_size(logicalrelid) > 0`,
+		`SELECT format('ANALYZE %s', logicalrelid)`+colocated,
 		`SELECT 'SELECT citus_add_local_table_to_metadata(''coordinator_writes'')'
 			WHERE NOT EXISTS (SELECT FROM pg_dist_partition WHERE logicalrelid = 'coordinator_writes'::regclass)`,
 		`SELECT 'SELECT create_distributed_function(''lineage()'')'`,
-	}
-	for table, changeable := range appendOnly {
-		holders := ` FROM (SELECT DISTINCT CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END AS role, privilege_type
-			FROM pg_class, aclexplode(coalesce(relacl, acldefault('r', relowner))) WHERE oid = '` + table + `'::regclass) held `
-		sql := `SELECT format('REVOKE %s ON ` + table + ` FROM %s', privilege_type, role)` + holders + `WHERE privilege_type IN ('UPDATE', 'DELETE', 'TRUNCATE')`
-		if changeable != "" {
-			sql += ` UNION ALL SELECT format('GRANT UPDATE (` + changeable + `) ON ` + table + ` TO %s', role)` + holders + `WHERE privilege_type = 'INSERT'`
-		}
-		generators = append(generators, sql)
-	}
-	for _, generator := range generators {
-		rows, _ := conn.Query(ctx, generator)
+		refuseChanges, revokeChanges("entries"), revokeChanges("notes"), allowErasure)
+}
+
+// Citus runs no triggers. In their place rules bind everybody on the coordinator, and privileges bind the service's role on every node.
+const refuseChanges = `SELECT format('CREATE OR REPLACE RULE no_%1$s AS ON %1$s TO %2$s DO INSTEAD SELECT refuse_change_to(%2$L)', change, relation)
+	FROM (VALUES ('update', 'entries'), ('delete', 'entries'), ('delete', 'notes')) AS refused (change, relation)`
+
+func privilegesOn(table string) string {
+	return ` FROM (SELECT DISTINCT CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END AS role, privilege_type
+		FROM pg_class, aclexplode(coalesce(relacl, acldefault('r', relowner))) WHERE oid = '` + table + `'::regclass) held `
+}
+
+func revokeChanges(table string) string {
+	return `SELECT format('REVOKE %s ON ` + table + ` FROM %s', privilege_type, role)` + privilegesOn(table) + `WHERE privilege_type IN ('UPDATE', 'DELETE', 'TRUNCATE')`
+}
+
+// allowErasure lets whoever writes the audit trail erase and seal it.
+var allowErasure = `SELECT format('GRANT UPDATE (detail, payload, seal) ON notes TO %s', role)` + privilegesOn("notes") +
+	`WHERE privilege_type = 'INSERT' AND role NOT IN (SELECT grantee::regrole::text FROM pg_attribute, aclexplode(attacl) WHERE attrelid = 'notes'::regclass)`
+
+// runSelected runs the statements that each query selects.
+func runSelected(ctx context.Context, conn *pgx.Conn, queries ...string) error {
+	for _, query := range queries {
+		rows, _ := conn.Query(ctx, query)
 		statements, err := pgx.CollectRows(rows, pgx.RowTo[string])
 		for i := 0; err == nil && i < len(statements); i++ {
 			_, err = conn.Exec(ctx, statements[i])
@@ -93,8 +102,12 @@ func spreadNewTables(ctx context.Context, conn *pgx.Conn, progress func(step str
 		return err
 	}
 	tables, err := unspreadTables(ctx, conn)
-	if err != nil || len(tables) == 0 {
+	if err != nil {
 		return err
+	}
+	if len(tables) == 0 {
+		// Somebody may have granted more since.
+		return runSelected(ctx, conn, revokeChanges("entries"), revokeChanges("notes"), allowErasure)
 	}
 	for _, t := range tables {
 		progress("spreading " + t.name)

@@ -3,19 +3,18 @@
 package faulttest
 
 import (
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
 	"os"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 )
 
-// withOwnRole installs, distributes and serves as the role that docs/scaling.md makes, which is no superuser.
+// withOwnRole serves as the role that docs/scaling.md makes, which is no superuser and owns no table.
 func withOwnRole(t *testing.T) citusSite {
 	s := startCitus(t, nil)
 	page, err := os.ReadFile("../../docs/scaling.md")
@@ -28,10 +27,11 @@ func withOwnRole(t *testing.T) citusSite {
 	address, err := url.Parse(superuser)
 	check(t, err)
 	password, _ := address.User.Password()
+	s.site = install(t, superuser, superuser)
 	check(t, s.Coordinator.Exec(t.Context(), citusDatabase, string(grants[1]), `ALTER ROLE sendonce PASSWORD '`+password+`'`))
 	address.User = url.UserPassword("sendonce", password)
-	s.site = install(t, address.String(), superuser)
 	s.distribute()
+	s.DatabaseURL = address.String()
 	return s
 }
 
@@ -55,11 +55,18 @@ func TestTheServiceRunsOnAClusterWithTheManualsGrants(t *testing.T) {
 	s.expectRestores(0)
 }
 
-func TestAClustersLedgerRefusesChangesFromItsOwner(t *testing.T) {
+// Citus makes a moved shard anew, so its privileges are tried after a move.
+func TestAClustersLedgerRefusesChangesFromTheServicesRole(t *testing.T) {
 	s := withOwnRole(t)
 	api := s.serve()
 	customers := s.openOnEachWorker(api)
 	api.expectPaidOnce(api.send(customers[0], "k").ID)
+	third, err := s.StartWorker(t.Context())
+	check(t, err)
+	check(t, s.Join(t.Context(), citusDatabase, third))
+	check(t, s.Drain(t.Context(), citusDatabase, s.Workers[0]))
+	s.injectsFault("shards have moved")
+	api.expectPaidOnce(api.send(customers[0], "after").ID)
 	entries := s.count(`entries WHERE amount > 1`)
 
 	// A worker can be queried directly too.
@@ -67,19 +74,20 @@ func TestAClustersLedgerRefusesChangesFromItsOwner(t *testing.T) {
 		address, err := url.Parse(s.DatabaseURL)
 		check(t, err)
 		address.Host = fmt.Sprint("127.0.0.1:", node.Port())
-		owner, err := pgx.Connect(t.Context(), address.String())
+		service, err := pgx.Connect(t.Context(), address.String())
 		check(t, err)
 		for _, change := range []string{
 			`UPDATE entries SET amount = 1`, `UPDATE entries SET amount = 1 WHERE shard = 0`, `DELETE FROM entries`, `TRUNCATE entries`,
 			`UPDATE notes SET actor = 'another'`, `DELETE FROM notes`, `TRUNCATE notes`,
 		} {
-			const insufficientPrivilege = "42501"
-			_, err := owner.Exec(t.Context(), change)
-			if refusal, ok := errors.AsType[*pgconn.PgError](err); !ok || refusal.Code != insufficientPrivilege {
-				t.Errorf("%s on port %d: got %v, want a refusal", change, node.Port(), err)
+			if _, err := service.Exec(t.Context(), change); err == nil {
+				t.Errorf("%s was allowed on port %d", change, node.Port())
 			}
 		}
-		check(t, owner.Close(t.Context()))
+		check(t, service.Close(t.Context()))
+	}
+	if err := s.Coordinator.Exec(t.Context(), citusDatabase, `DELETE FROM entries`); err == nil || !strings.Contains(err.Error(), "append-only") {
+		t.Errorf("a superuser's delete gave %v", err)
 	}
 	if now := s.count(`entries WHERE amount > 1`); now != entries {
 		t.Errorf("%d entries are left of %d", now, entries)
