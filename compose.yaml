@@ -5,6 +5,7 @@
 #   docker compose run --rm sendonce keys create --name backend --scope read,write
 #
 # The profile "citus" is another installation, on a Citus coordinator and two workers. It has not been run.
+# Its role is a superuser, whom a cluster's append-only ledger does not bind: docs/scaling.md has the role for real use.
 #
 #   docker compose up -d sendonce-citus
 #   docker compose run --rm --no-deps sendonce-citus keys create --name backend --scope read,write
