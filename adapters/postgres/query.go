@@ -94,7 +94,17 @@ func (s *Store) send(ctx context.Context, batch *pgx.Batch) error {
 			return s.unavailable(ctx.Err())
 		}
 	}
-	if err := sendOn(ctx, s.pool, batch); err != nil {
+	err := transaction(ctx, s.pool, func(ctx context.Context, conn *pgx.Conn) error {
+		if deadline, _ := ctx.Deadline(); s.clustered {
+			// A caller who hangs up would cost the connection. A new one is so dear
+			// on a cluster that more callers would then give up, and it would not recover.
+			var cancel context.CancelFunc
+			ctx, cancel = context.WithDeadline(context.WithoutCancel(ctx), deadline)
+			defer cancel()
+		}
+		return commitBatch(ctx, conn, batch)
+	})
+	if err != nil {
 		return s.unavailable(err)
 	}
 	return nil

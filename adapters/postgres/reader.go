@@ -26,8 +26,14 @@ func (s *Store) Transfer(ctx context.Context, id domain.ID) (found domain.Transf
 	var payees map[domain.RecipientRef]domain.Recipient
 	err := s.searchShards(ctx, domain.ErrNoTransfer, func(batch *pgx.Batch, some shards, hit *bool) {
 		each(batch, transfers.targets, func(t domain.Transfer) { found, *hit = t, true }, transfersByID, some, ids.array([]domain.ID{id}))
-		payees = queueRecipients(batch, some, id)
+		if payees = nil; len(some) == 1 {
+			payees = queueRecipients(batch, some, id)
+		}
 	})
+	if err == nil && payees == nil {
+		// A second round trip to one shard costs less than a second query on all.
+		payees, err = s.recipientsOfTransfers(ctx, []domain.Transfer{found})
+	}
 	if err != nil {
 		return domain.Transfer{}, err
 	}
