@@ -126,7 +126,7 @@ func (s *Service) match(ctx context.Context, provider domain.ProviderName, fact 
 		return domain.Ref{}, nil
 	}
 	instrument, err := s.Directory.InstrumentNamed(ctx, provider, name)
-	if report, _ := fact.(domain.InstrumentReport); err != nil && report.Handle != "" {
+	if report, _ := fact.(domain.InstrumentReport); errors.Is(err, domain.ErrNoInstrument) && report.Handle != "" {
 		// An instrument that was linked, not opened by us, has no handle.
 		instrument, err = s.Directory.InstrumentNamed(ctx, provider, report.ExternalID)
 	}

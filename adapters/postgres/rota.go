@@ -15,10 +15,11 @@ import (
 // surveyEvery is how often a queue's shards are asked for tasks that this instance has not heard of.
 const surveyEvery = 150 * time.Millisecond
 
-const shardsWithWork = `SELECT shard FROM shards s WHERE shard = ANY ($1) AND (
-	SELECT line FROM outbox WHERE shard = s.shard AND shard = ANY ($1) AND queue = $2 AND line = '' AND due_at <= now() ORDER BY due_at LIMIT 1) IS NOT NULL
-	UNION ALL SELECT shard FROM shards s WHERE shard = ANY ($1) AND (
-	SELECT line FROM outbox WHERE shard = s.shard AND shard = ANY ($1) AND queue = $2 AND line > '' ORDER BY line LIMIT 1) IS NOT NULL`
+// Each of these gives the shard if it has a task of that sort. They are apart so that Citus need not plan them.
+const (
+	hasDueTask = `SELECT shard` + inQueue + ` AND line = '' AND due_at <= now() ORDER BY due_at LIMIT 1`
+	hasLines   = `SELECT shard` + inQueue + ` AND line > '' ORDER BY line LIMIT 1`
+)
 
 // rota is one queue across the shards, which take turns.
 type rota struct {
@@ -97,7 +98,8 @@ func (o *Outbox) lease(ctx context.Context, queue domain.Queue, request leaseReq
 	}
 	if len(left) > 1 && r.surveyDue() {
 		batch := o.store.newBatch(cachedPlans)
-		each(batch, scalar, r.markBusy, shardsWithWork, left, queue)
+		eachIn(left, batch, scalar, r.markBusy, hasDueTask, queue)
+		eachIn(left, batch, scalar, r.markBusy, hasLines, queue)
 		err = o.store.send(ctx, batch)
 	}
 	for one, found := r.next(left, true); found; one, found = r.next(left, false) {

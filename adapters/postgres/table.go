@@ -124,13 +124,17 @@ func (t *table[T]) insertOf(sent columnSet) string {
 
 // updateOf replaces the rows that its arrays hold. In an append-only table it sets only the personal columns and the seal.
 // It matches keys with BETWEEN, on which PostgreSQL can neither hash nor merge. So each row
-// is looked up by its key, even under a plan that was made while the table was empty.
+// is looked up by its key, even under a plan that was made while the table was empty. A worker of Citus plans
+// each time and knows $1, as with [inShard], so it also sees an equality, without which it would read the whole shard.
 func (t *table[T]) updateOf(sent columnSet) string {
 	var assignments, matches []string
 	for _, c := range t.stored {
 		switch isKey := slices.ContainsFunc(t.key.columns, func(k column[T]) bool { return k.name == c.name }); {
 		case isKey:
 			matches = append(matches, fmt.Sprintf("%[1]s.%[2]s BETWEEN given.%[2]s AND given.%[2]s", t.relation, c.name))
+			if t.sharded {
+				matches = append(matches, fmt.Sprintf("(%[1]s.%[2]s = given.%[2]s OR $1 < 0)", t.relation, c.name))
+			}
 		case c.personal || c.name == sealColumn.name || !t.appendOnly:
 			assignments = append(assignments, c.name+" = given."+c.name)
 		}
