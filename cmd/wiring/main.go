@@ -73,7 +73,7 @@ func Main(options ...Option) {
 // tuneCollector trades a little memory for far fewer collections: the live heap is a few megabytes.
 func tuneCollector() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(250)
+		debug.SetGCPercent(400)
 		debug.SetMemoryLimit(384 << 20)
 	}
 }
