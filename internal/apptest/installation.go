@@ -64,8 +64,8 @@ func Install(t testing.TB, options ...wiring.Option) *Installation {
 // InstallWith is [Install] with flags for every command.
 func InstallWith(t testing.TB, flags []string, options ...wiring.Option) *Installation {
 	t.Helper()
-	if chosen.Citus && flags == nil {
-		in := newInstallation(t, copyOfDistributed(t), nil, options)
+	if flags == nil {
+		in := newInstallation(t, copyOfLayout(t), nil, options)
 		in.SQL(notACopy)
 		return in.open()
 	}

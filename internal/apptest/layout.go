@@ -31,18 +31,36 @@ func chooseLayout() (err error) {
 	return nil
 }
 
-// copyOfDistributed spares each test the seconds that it takes to spread the tables over a cluster.
-var copyOfDistributed = pgtest.CitusTemplate(func(url string) error {
-	for _, args := range [][]string{{"migrate"}, rig.DistributeArgs(chosen.Shards, true)} {
+// These spare each test the time that it takes to migrate and distribute.
+var (
+	copyOnCitus     = pgtest.CitusTemplate(layOut)
+	copyOnOneServer = pgtest.Template(layOut)
+)
+
+func layOut(url string) error {
+	commands := [][]string{{"migrate"}}
+	if chosen != (Layout{Shards: 1}) {
+		commands = append(commands, rig.DistributeArgs(chosen.Shards, chosen.Citus))
+	}
+	for _, args := range commands {
 		if exit := Run(append(args, "--database-url", url)); exit.Code != 0 {
 			return fmt.Errorf("sendonce %s: %s%s", args[0], exit.Stdout, exit.Stderr)
 		}
 	}
 	return nil
-})
+}
+
+// copyOfLayout returns the URL, on each node, of a database that has the chosen layout.
+func copyOfLayout(t testing.TB) (nodes []string) {
+	t.Helper()
+	if chosen.Citus {
+		return copyOnCitus(t)
+	}
+	return []string{copyOnOneServer(t)}
+}
 
 // notACopy makes a copied database a new installation, which the service would otherwise take for a restored one.
-const notACopy = `UPDATE installation SET installation_id = gen_random_uuid();
+const notACopy = `UPDATE installation SET installation_id = gen_random_uuid(), upgraded_at = now();
 	UPDATE restores SET lineage = lineage(), lost_from = now(); DELETE FROM workers`
 
 // NewDatabase returns an empty database's URL on each node, the one for the service first.

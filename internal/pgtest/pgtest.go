@@ -55,9 +55,32 @@ func Main(m *testing.M) int {
 // Parallel tests may call it.
 func NewDatabase(t testing.TB) string {
 	t.Helper()
+	return copyOf(t, "template0")
+}
+
+// Template returns a way to get copies of a database, which prepare fills when the first is asked for.
+func Template(prepare func(url string) error) func(testing.TB) (url string) {
+	var once sync.Once
+	var name string
+	var err error
+	return func(t testing.TB) string {
+		t.Helper()
+		server := Server(t)
+		once.Do(func() {
+			name = shared.nextName()
+			shared.exec(t, "CREATE DATABASE "+name+" TEMPLATE template0")
+			err = prepare(server.DatabaseURL(name))
+		})
+		check(t, err)
+		return copyOf(t, name)
+	}
+}
+
+func copyOf(t testing.TB, template string) string {
+	t.Helper()
 	server := Server(t)
 	name := shared.nextName()
-	shared.exec(t, "CREATE DATABASE "+name+" TEMPLATE template0")
+	shared.exec(t, "CREATE DATABASE "+name+" TEMPLATE "+template)
 	t.Cleanup(func() { shared.exec(t, "DROP DATABASE "+name+" WITH (FORCE)") })
 	return server.DatabaseURL(name)
 }
