@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -77,17 +76,16 @@ func TestNameEnquiriesGetATenthOfTheRateWhilePayoutsWantItAll(t *testing.T) {
 		f.sendMany(300)
 		ctx, stop := context.WithTimeout(t.Context(), 20*time.Second)
 		defer stop()
-		var askers sync.WaitGroup
+		var askers []func()
 		for asker := range 5 {
-			askers.Go(func() {
+			askers = append(askers, func() {
 				time.Sleep(time.Millisecond)
 				for n := 0; ctx.Err() == nil && n < 100; n++ {
 					_ = f.enquire(ctx, "key:backend", "alice", []int{asker, n})
 				}
 			})
 		}
-		f.workFor(20*time.Second, 8)
-		askers.Wait()
+		f.workFor(20*time.Second, 8, askers...)
 		if names, paid := int(payer.enquiries.Load()), f.countStatus(domain.Paid); names < 18 || names > 21 || paid < 185 || names+paid > 211 {
 			t.Errorf("in 20 seconds at 10 calls a second there were %d enquiries and %d payouts", names, paid)
 		}

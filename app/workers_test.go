@@ -22,8 +22,8 @@ import (
 
 func noChore(context.Context) (bool, error) { return false, nil }
 
-// workFor runs the workers on the tasks made so far, for a span of the test's fake time.
-func (f *fixture) workFor(span time.Duration, slots int) *fakes.OutboxMock {
+// workFor runs the workers on the tasks made so far, for a span of the test's fake time. It runs meanwhile beside them, to their end.
+func (f *fixture) workFor(span time.Duration, slots int, meanwhile ...func()) *fakes.OutboxMock {
 	var mu sync.Mutex
 	tasks := slices.Clone(f.world.Recorded.Tasks)
 	for i := range tasks {
@@ -37,6 +37,11 @@ func (f *fixture) workFor(span time.Duration, slots int) *fakes.OutboxMock {
 		clock = time.Now()
 		mu.Unlock()
 		return inMemory(ctx, work)
+	}
+	var others sync.WaitGroup
+	defer others.Wait()
+	for _, other := range meanwhile {
+		others.Go(other)
 	}
 	outbox := &fakes.OutboxMock{
 		WakeupsFunc: func(domain.Queue) <-chan struct{} { return nil },
