@@ -22,6 +22,8 @@ func (s *Store) Verify(ctx context.Context, report func(problem string)) error {
 	suspects := map[domain.ID]bool{}
 	err := inSnapshot(ctx, s, func(tx pgx.Tx) error {
 		v := verification{ctx: ctx, tx: tx, report: report}
+		// Audits join whole tables. With statistics that are out of date, a nested loop looks cheap and takes hours.
+		_, v.err = tx.Exec(ctx, `SET LOCAL enable_nestloop = off`)
 		v.withinShards(s.shards)
 		v.acrossShards(func(subject domain.ID, problem string) {
 			if s.clustered {
