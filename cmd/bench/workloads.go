@@ -180,10 +180,12 @@ func followBacklog(ctx context.Context, conn *pgx.Conn, g *gate, finished *atomi
 		}
 		var unpaid int64
 		var jobsDue bool
-		err := conn.QueryRow(ctx, `SELECT count(*), coalesce(min(created_at), now()) - interval '1 second',
-				$1 AND EXISTS (SELECT FROM outbox WHERE due_at <= now())
-			FROM transfers WHERE status IN ('pending', 'sending', 'submitted') AND created_at >= $2`,
-			pgx.QueryExecModeExec, last, since).Scan(&unpaid, &since, &jobsDue)
+		err := conn.QueryRow(ctx, `SELECT count(*), coalesce(min(created_at), now()) - interval '1 second'
+			FROM transfers WHERE status IN ('pending', 'sending', 'submitted') AND created_at >= $1`,
+			pgx.QueryExecModeExec, since).Scan(&unpaid, &since)
+		if err == nil && last {
+			err = conn.QueryRow(ctx, `SELECT count(*) > 0 FROM outbox WHERE due_at <= now()`).Scan(&jobsDue)
+		}
 		if err != nil {
 			return err
 		}
